@@ -1,0 +1,28 @@
+package dev.kneecap.analysis.curve;
+
+import dev.kneecap.analysis.Keyed;
+
+/** Something known about a point that limits what may be concluded from it. */
+public enum Caveat implements Keyed {
+    FELL_BEHIND("the server fell behind the arrivals"),
+    GROWING_QUEUE("the number of requests in flight kept growing"),
+    TOO_SHORT("the point was too short to tell whether the load can be sustained"),
+    FAILURES("more than 5% of the requests failed"),
+    RATE_LIMITED("the server turned requests away with 429"),
+    CLIENT_LIMITED("the client, not the server, held the load down");
+
+    private final String description;
+
+    Caveat(String description) {
+        this.description = description;
+    }
+
+    public String description() {
+        return description;
+    }
+
+    /** Whether the point shows a limit other than the server's, and so cannot be its knee or show its wall. */
+    public boolean hidesTheServer() {
+        return this == CLIENT_LIMITED || this == RATE_LIMITED;
+    }
+}

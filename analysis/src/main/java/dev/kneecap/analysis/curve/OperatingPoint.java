@@ -1,0 +1,41 @@
+package dev.kneecap.analysis.curve;
+
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One setting of the knob and what it produced. A point with any caveat cannot be the capacity.
+ *
+ * @param load the knob's value; infinite for an unthrottled point, which counts for the peak only
+ * @param throughput output tokens a second
+ * @param requestsPerSecond the rate that was served
+ * @param latenciesMs every latency figure that is known; infinite where failed requests reach that percentile
+ * @param unsupported the percentiles in {@code latenciesMs} that rest on too few requests
+ * @param throughputError the standard error of {@code throughput}
+ */
+public record OperatingPoint(
+        double load,
+        @Nullable Double throughput,
+        @Nullable Double requestsPerSecond,
+        Map<Latency, Double> latenciesMs,
+        Set<Latency> unsupported,
+        Set<Caveat> caveats,
+        @Nullable Double throughputError,
+        @Nullable Long preemptions) {
+
+    public OperatingPoint {
+        latenciesMs = Map.copyOf(latenciesMs);
+        unsupported = Set.copyOf(unsupported);
+        caveats = Set.copyOf(caveats);
+    }
+
+    /** A point of which only throughput and one latency are known. */
+    public static OperatingPoint of(double load, double throughput, Latency latency, double latencyMs) {
+        return new OperatingPoint(load, throughput, null, Map.of(latency, latencyMs), Set.of(), Set.of(), null, null);
+    }
+
+    public boolean isUnthrottled() {
+        return Double.isInfinite(load);
+    }
+}

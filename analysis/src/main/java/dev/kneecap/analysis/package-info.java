@@ -1,0 +1,5 @@
+/** What every part of Kneecap shares. */
+@NullMarked
+package dev.kneecap.analysis;
+
+import org.jspecify.annotations.NullMarked;
