@@ -4,7 +4,7 @@ import dev.kneecap.analysis.Keyed;
 import java.util.Locale;
 
 /** One figure of one kind of latency, such as the 95th percentile of TTFT. */
-public record Latency(Metric metric, Statistic statistic) {
+public record Latency(Metric metric, Statistic statistic) implements Comparable<Latency> {
     public static final Latency DEFAULT = new Latency(Metric.TTFT, Statistic.TYPICAL);
 
     public enum Metric implements Keyed {
@@ -65,5 +65,10 @@ public record Latency(Metric metric, Statistic statistic) {
     /** The text that {@link #parse} reads. */
     public String key() {
         return statistic == Statistic.TYPICAL ? metric.key() : metric.key() + "_" + statistic.key();
+    }
+
+    @Override
+    public int compareTo(Latency other) {
+        return metric != other.metric ? metric.compareTo(other.metric) : statistic.compareTo(other.statistic);
     }
 }

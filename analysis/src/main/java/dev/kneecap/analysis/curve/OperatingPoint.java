@@ -1,6 +1,10 @@
 package dev.kneecap.analysis.curve;
 
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -37,5 +41,17 @@ public record OperatingPoint(
 
     public boolean isUnthrottled() {
         return Double.isInfinite(load);
+    }
+
+    /** Whether a limit other than the server's shaped this point. */
+    public boolean hidesTheServer() {
+        return caveats.stream().anyMatch(Caveat::hidesTheServer);
+    }
+
+    /** The first of the points with the highest throughput. */
+    static Optional<OperatingPoint> fastest(List<OperatingPoint> points) {
+        return points.stream()
+                .filter(point -> point.throughput != null)
+                .max(Comparator.comparingDouble(point -> Objects.requireNonNull(point.throughput)));
     }
 }

@@ -1,0 +1,101 @@
+package dev.kneecap.analysis.curve;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * The most that the server delivered while it sustained the load and kept every promise.
+ *
+ * @param load the point's load; for another tool's rate sweep, no more than the highest rate that was served
+ * @param slos the promises, each naming the statistic that it was checked against
+ * @param atLeast whether the sweep does not show what happens at the next load up
+ * @param unsupported whether a promised percentile rests on too few requests
+ */
+public record Capacity(
+        OperatingPoint point, double load, double throughput, List<Slo> slos, boolean atLeast, boolean unsupported) {
+
+    /** With no promises, this is the best load that was sustained. */
+    public static Answer<Capacity> of(Curve curve, List<Slo> asked) {
+        List<Slo> slos = new ArrayList<>();
+        for (Slo slo : asked) {
+            Answer<Latency> resolved = curve.resolve(slo.latency());
+            if (resolved.value() == null) {
+                return Answer.none(resolved.whyNot());
+            }
+            slos.add(new Slo(resolved.value(), slo.limitMs()));
+        }
+        List<OperatingPoint> measured = curve.throttled().stream()
+                .filter(point -> isMeasured(point, slos))
+                .toList();
+        if (measured.isEmpty()) {
+            return Answer.none("no point at a finite load has a throughput"
+                    + (slos.isEmpty() ? "" : " and every latency that was promised"));
+        }
+        // A load that missed in one repeat is not saved by another.
+        Set<Double> missedAt = measured.stream()
+                .filter(point -> !meets(point, slos))
+                .map(OperatingPoint::load)
+                .collect(Collectors.toSet());
+        List<OperatingPoint> kept = measured.stream()
+                .filter(point -> !missedAt.contains(point.load()))
+                .toList();
+        if (kept.isEmpty()) {
+            return Answer.none("no load met " + (slos.size() == 1 ? "the SLO" : "every SLO"));
+        }
+        return Answer.of(
+                OperatingPoint.fastest(kept.stream()
+                                .filter(point -> point.caveats().isEmpty())
+                                .toList())
+                        .map(best -> at(best, curve, slos)),
+                "no load" + (slos.isEmpty() ? "" : " that met the SLO") + " is known to be sustained: "
+                        + describeCaveats(kept.getFirst()));
+    }
+
+    private static Capacity at(OperatingPoint best, Curve curve, List<Slo> slos) {
+        boolean limitShown = curve.throttled().stream()
+                .filter(point -> point.load() > best.load())
+                .findFirst()
+                .filter(next -> isMeasured(next, slos) && !next.hidesTheServer())
+                .filter(next -> !meets(next, slos) || !next.caveats().equals(Set.of(Caveat.TOO_SHORT)))
+                .isPresent();
+        return new Capacity(
+                best,
+                servedLoad(best, curve),
+                Objects.requireNonNull(best.throughput()),
+                List.copyOf(slos),
+                !limitShown,
+                slos.stream().anyMatch(slo -> best.unsupported().contains(slo.latency())));
+    }
+
+    /** Kneecap's own points carry a caveat unless they kept up. Another tool's are trusted only as far as they served. */
+    private static double servedLoad(OperatingPoint best, Curve curve) {
+        boolean imported = curve.origin() == Origin.MEASURED && best.throughputError() == null;
+        if (!imported || !curve.axis().equals(Axis.RATE)) {
+            return best.load();
+        }
+        return curve.throttled().stream()
+                .map(OperatingPoint::requestsPerSecond)
+                .filter(Objects::nonNull)
+                .max(Comparator.naturalOrder())
+                .map(served -> Math.min(served, best.load()))
+                .orElse(best.load());
+    }
+
+    private static boolean isMeasured(OperatingPoint point, List<Slo> slos) {
+        return point.throughput() != null
+                && slos.stream().allMatch(slo -> point.latenciesMs().getOrDefault(slo.latency(), 0.0) > 0);
+    }
+
+    private static boolean meets(OperatingPoint point, List<Slo> slos) {
+        return slos.stream()
+                .allMatch(slo -> Objects.requireNonNull(point.latenciesMs().get(slo.latency())) <= slo.limitMs());
+    }
+
+    private static String describeCaveats(OperatingPoint point) {
+        return point.caveats().stream().sorted().map(Caveat::description).collect(Collectors.joining("; "));
+    }
+}

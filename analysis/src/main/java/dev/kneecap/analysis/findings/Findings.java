@@ -1,0 +1,103 @@
+package dev.kneecap.analysis.findings;
+
+import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.analysis.curve.Answer;
+import dev.kneecap.analysis.curve.Axis;
+import dev.kneecap.analysis.curve.Capacity;
+import dev.kneecap.analysis.curve.Curve;
+import dev.kneecap.analysis.curve.Latency;
+import dev.kneecap.analysis.curve.OperatingPoint;
+import dev.kneecap.analysis.curve.Reading;
+import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.analysis.curve.Tradeoff;
+import dev.kneecap.analysis.curve.Wall;
+import dev.kneecap.analysis.knee.PowerKnee;
+import dev.kneecap.analysis.knee.SaturationKnee;
+import dev.kneecap.analysis.knee.SegmentedKnee;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Everything that one curve says, for one latency and some promises.
+ *
+ * @param askedLatency the latency as the user named it
+ * @param latency the figure in the curve that answers for it
+ * @param sustained the best rate that was sustained, whatever its latency; for a rate sweep only
+ */
+public record Findings(
+        Curve curve,
+        Latency askedLatency,
+        List<Slo> slos,
+        Answer<Latency> latency,
+        Answer<Tradeoff> tradeoff,
+        List<JudgedPoint> points,
+        Answer<OperatingPoint> peak,
+        Wall wall,
+        PowerKnee power,
+        SegmentedKnee segmented,
+        SaturationKnee saturation,
+        Answer<Capacity> capacity,
+        Answer<Capacity> sustained,
+        NextLoads next) {
+
+    /** Dominance compares every pair, and no sweep comes near this size. */
+    private static final int MAX_POINTS = 10_000;
+
+    public static Findings of(Curve curve, Latency latency, List<Slo> slos) {
+        BadInputException.require(
+                curve.points().size() <= MAX_POINTS,
+                "sweep '" + curve.name() + "' has more than " + MAX_POINTS
+                        + " points; give one row for each load, not for each request");
+        Answer<Latency> resolved = curve.resolve(latency);
+        Answer<Tradeoff> tradeoff = Tradeoff.of(curve, latency);
+        PowerKnee power =
+                tradeoff.value() == null ? PowerKnee.none(tradeoff.whyNot()) : PowerKnee.find(tradeoff.value());
+        List<Reading> readings = Reading.of(curve);
+        Wall wall = Wall.of(curve);
+        SaturationKnee saturation = SaturationKnee.find(readings, wall);
+        return new Findings(
+                curve,
+                latency,
+                List.copyOf(slos),
+                resolved,
+                tradeoff,
+                JudgedPoint.allOf(curve, resolved.value(), tradeoff.value(), power),
+                Answer.of(curve.peak(), "the data has no throughput"),
+                wall,
+                power,
+                SegmentedKnee.fit(
+                        readings.stream().mapToDouble(Reading::load).toArray(),
+                        readings.stream().mapToDouble(Reading::throughput).toArray()),
+                saturation,
+                slos.isEmpty() ? Answer.none("no SLO was given") : Capacity.of(curve, slos),
+                curve.axis().equals(Axis.RATE) ? Capacity.of(curve, List.of()) : Answer.none("the load is not a rate"),
+                NextLoads.of(curve, power, saturation));
+    }
+
+    /** The latency to name in a report: the one in the data, or failing that the one asked for. */
+    public Latency shownLatency() {
+        return Objects.requireNonNullElse(latency.value(), askedLatency);
+    }
+
+    /** The points that can be drawn: those with a position at a finite latency. */
+    public List<JudgedPoint> placedPoints() {
+        return points.stream()
+                .filter(point -> point.position() != null
+                        && Double.isFinite(point.position().latencyMs()))
+                .toList();
+    }
+
+    /** The promises about the very figure on the y axis, which a picture can show as lines. */
+    public List<Slo> slosOnTheAxis() {
+        return slos.stream()
+                .filter(slo ->
+                        shownLatency().equals(curve.resolve(slo.latency()).value()))
+                .map(slo -> new Slo(shownLatency(), slo.limitMs()))
+                .toList();
+    }
+
+    /** How much of the peak throughput is left at a capacity. */
+    public double shareOfPeak(Capacity kept) {
+        return kept.throughput() / curve.peak().map(OperatingPoint::throughput).orElseThrow();
+    }
+}

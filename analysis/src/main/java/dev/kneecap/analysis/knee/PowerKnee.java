@@ -1,0 +1,82 @@
+package dev.kneecap.analysis.knee;
+
+import dev.kneecap.analysis.curve.Position;
+import dev.kneecap.analysis.curve.Tradeoff;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The best trade of throughput for latency: the measured point with the most power. It needs no threshold, but it
+ * moves with the latency chosen.
+ *
+ * @param interpolated the top of the parabola through the knee and its neighbours, which is exact for M/M/1
+ */
+public record PowerKnee(
+        KneeStatus status,
+        String reason,
+        @Nullable Position position,
+        Place place,
+        @Nullable Double interpolated) {
+
+    /** Where among the measured loads the knee lies. */
+    public enum Place {
+        LOWEST,
+        INSIDE,
+        HIGHEST,
+        NOWHERE
+    }
+
+    /** Whether lower and higher loads were measured too. If not, the knee is only where the sweep ended. */
+    public boolean bracketed() {
+        return place == Place.INSIDE;
+    }
+
+    public @Nullable Double knee() {
+        return position == null ? null : position.load();
+    }
+
+    public static PowerKnee none(String reason) {
+        return new PowerKnee(KneeStatus.NO_KNEE, reason, null, Place.NOWHERE, null);
+    }
+
+    public static PowerKnee find(Tradeoff tradeoff) {
+        Comparator<Position> byPower = Comparator.comparingDouble(Position::power);
+        TreeMap<Double, Position> bestByLoad = tradeoff.positions().stream()
+                .filter(position -> !position.point().hidesTheServer())
+                .collect(Collectors.toMap(
+                        Position::load, position -> position, BinaryOperator.maxBy(byPower), TreeMap::new));
+        if (bestByLoad.size() < 2) {
+            return none("fewer than two loads show the server's throughput and latency");
+        }
+        Position best = Collections.max(bestByLoad.values(), byPower);
+        if (best.power() == 0) {
+            return none("no load has both some throughput and a finite latency");
+        }
+        Map.Entry<Double, Position> below = bestByLoad.lowerEntry(best.load());
+        Map.Entry<Double, Position> above = bestByLoad.higherEntry(best.load());
+        if (below == null || above == null) {
+            String reason = below == null
+                    ? "power is highest at the lowest load, so the knee may lie below the sweep"
+                    : "power is highest at the top load, so the knee may lie above the sweep";
+            return new PowerKnee(KneeStatus.OK, reason, best, below == null ? Place.LOWEST : Place.HIGHEST, null);
+        }
+        return new PowerKnee(
+                KneeStatus.OK,
+                "power rises to this load and falls after it",
+                best,
+                Place.INSIDE,
+                vertex(below.getValue(), best, above.getValue()));
+    }
+
+    /** A parabola's slope is linear, and equals each chord's slope at that chord's middle. */
+    private static double vertex(Position below, Position best, Position above) {
+        double rise = (best.power() - below.power()) / (best.load() - below.load());
+        double fall = (best.power() - above.power()) / (above.load() - best.load());
+        return (below.load() + best.load()) / 2 + (above.load() - below.load()) / 2 * rise / (rise + fall);
+    }
+}

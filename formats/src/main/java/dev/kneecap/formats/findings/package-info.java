@@ -1,0 +1,5 @@
+/** Findings as JSON and CSV, and curves read back from that JSON. */
+@NullMarked
+package dev.kneecap.formats.findings;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,209 @@
+package dev.kneecap.reports.chart;
+
+import dev.kneecap.analysis.curve.Position;
+import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.analysis.findings.Findings;
+import dev.kneecap.analysis.findings.JudgedPoint;
+import dev.kneecap.analysis.findings.Verdict;
+import dev.kneecap.analysis.knee.KneeStatus;
+import dev.kneecap.reports.words.Words;
+import java.awt.BasicStroke;
+import java.awt.Color;
+import java.awt.Font;
+import java.awt.Graphics2D;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.knowm.xchart.XYChart;
+import org.knowm.xchart.XYSeries;
+import org.knowm.xchart.style.Styler.LegendPosition;
+import org.knowm.xchart.style.XYStyler;
+import org.knowm.xchart.style.lines.SeriesLines;
+import org.knowm.xchart.style.markers.Marker;
+import org.knowm.xchart.style.markers.SeriesMarkers;
+
+/** One pair of axes. Colour tells curves apart, and shape tells verdicts apart. */
+final class Panel {
+    /** From Okabe and Ito's palette, which people with any common colour blindness can tell apart. */
+    private static final List<Color> PALETTE =
+            List.of(new Color(0x0072B2), new Color(0xD55E00), new Color(0x009E73), new Color(0xCC79A7));
+
+    static final int MAX_CURVES = PALETTE.size();
+
+    private static final Color INK = new Color(0x222222);
+    private static final Font TEXT = new Font(Font.SANS_SERIF, Font.PLAIN, 13);
+    private static final double HEADROOM = 1.1;
+
+    /** An SLO further above the points than this would flatten them, so its line is left out. */
+    private static final double MAX_SLO_OVER_POINTS = 3;
+
+    private final XYChart chart;
+    private final List<Findings> curves;
+    private final double msPerUnit;
+    private final double right;
+    private final double topMs;
+
+    private Panel(List<Findings> curves, int width, int height) {
+        this.curves = curves;
+        this.chart = new XYChart(width, height);
+        List<Position> all = curves.stream()
+                .flatMap(each -> positions(each, _ -> true).stream())
+                .toList();
+        double slowestMs = all.stream().mapToDouble(Position::latencyMs).max().orElseThrow();
+        this.right =
+                HEADROOM * all.stream().mapToDouble(Position::throughput).max().orElseThrow();
+        this.topMs = HEADROOM
+                * slos().stream()
+                        .mapToDouble(Slo::limitMs)
+                        .filter(limit -> limit <= MAX_SLO_OVER_POINTS * slowestMs)
+                        .reduce(slowestMs, Math::max);
+        this.msPerUnit = topMs >= 2000 ? 1000 : 1;
+    }
+
+    static void paint(List<Findings> curves, Graphics2D canvas, int width, int height) {
+        new Panel(curves, width, height).build().paint(canvas, width, height);
+    }
+
+    private XYChart build() {
+        style();
+        for (int i = 0; i < curves.size(); i++) {
+            addCurve(curves.get(i), PALETTE.get(i), i);
+        }
+        addMarks("dominated", Marks.CROSS, each -> positions(each, point -> point.dominatedBy() != null));
+        addMarks(
+                "power knee",
+                Marks.RING,
+                each -> positions(each, point -> point.verdicts().contains(Verdict.KNEE)));
+        addMarks(
+                "saturation knee",
+                Marks.DIAMOND,
+                each -> onTheLine(
+                        each,
+                        each.saturation().status() == KneeStatus.OK
+                                ? each.saturation().knee()
+                                : null));
+        addMarks(
+                "segmented knee",
+                Marks.SQUARE,
+                each -> onTheLine(each, each.segmented().knee()));
+        slos().stream().filter(slo -> slo.limitMs() <= topMs).forEach(this::addSlo);
+        chart.addAnnotation(new PointLabels(labels()));
+        return chart;
+    }
+
+    private void style() {
+        Findings first = curves.getFirst();
+        chart.setTitle(curves.size() == 1 ? name(first) : "");
+        chart.setXAxisTitle("Achieved throughput (output tokens/s)");
+        chart.setYAxisTitle(Words.latency(first.shownLatency()) + (msPerUnit == 1 ? " (ms)" : " (s)"));
+        XYStyler styler = chart.getStyler();
+        styler.setXAxisMin(0.0).setXAxisMax(right).setYAxisMin(0.0).setYAxisMax(topMs / msPerUnit);
+        styler.setAxisTickLabelsFont(TEXT).setAxisTitleFont(TEXT.deriveFont(14f));
+        styler.setPlotGridLinesColor(new Color(0xE6E6E6)).setPlotGridLinesStroke(new BasicStroke(1));
+        styler.setxAxisTickLabelsFormattingFunction(Words::number).setyAxisTickLabelsFormattingFunction(Words::number);
+        styler.setChartBackgroundColor(Color.WHITE).setChartFontColor(INK).setChartPadding(14);
+        styler.setChartTitleFont(TEXT.deriveFont(Font.BOLD, 15f))
+                .setPlotContentSize(1)
+                .setMarkerSize(8);
+        styler.setLegendPosition(LegendPosition.InsideNW).setLegendFont(TEXT).setLegendBorderColor(Color.LIGHT_GRAY);
+        styler.setLegendBackgroundColor(new Color(255, 255, 255, 200));
+    }
+
+    /** A thin line follows the knob through every point, and a thick one joins the frontier. */
+    private void addCurve(Findings findings, Color colour, int index) {
+        List<Position> frontier = positions(findings, point -> point.dominatedBy() == null).stream()
+                .sorted(Comparator.comparingDouble(Position::throughput))
+                .toList();
+        add("sweep " + index, positions(findings, _ -> true), colour, SeriesMarkers.NONE)
+                .setLineStyle(SeriesLines.DOT_DOT)
+                .setShowInLegend(false);
+        String label = (curves.size() == 1 ? "frontier" : name(findings)) + ", by "
+                + Words.printable(findings.curve().axis().name());
+        if (!frontier.isEmpty()) {
+            add("frontier " + index, frontier, colour, SeriesMarkers.CIRCLE)
+                    .setLineStyle(new BasicStroke(2.2f))
+                    .setLabel(label);
+        }
+    }
+
+    private void addMarks(String name, Marker marker, Function<Findings, List<Position>> where) {
+        List<Position> positions =
+                curves.stream().flatMap(each -> where.apply(each).stream()).toList();
+        if (!positions.isEmpty()) {
+            add(name, positions, INK, marker).setLineStyle(SeriesLines.NONE);
+        }
+    }
+
+    private void addSlo(Slo slo) {
+        double y = slo.limitMs() / msPerUnit;
+        chart.addSeries(slo.toString(), new double[] {0, right}, new double[] {y, y})
+                .setMarker(SeriesMarkers.NONE)
+                .setLineColor(INK)
+                .setLineStyle(SeriesLines.DASH_DASH)
+                .setLabel("SLO: " + Words.slo(slo));
+    }
+
+    private XYSeries add(String key, List<Position> positions, Color colour, Marker marker) {
+        XYSeries series = chart.addSeries(
+                key,
+                positions.stream().mapToDouble(Position::throughput).toArray(),
+                positions.stream()
+                        .mapToDouble(each -> each.latencyMs() / msPerUnit)
+                        .toArray());
+        series.setMarker(marker).setMarkerColor(colour).setLineColor(colour);
+        return series;
+    }
+
+    /** Knees come first, since a label that would cover an earlier one is dropped. */
+    private List<PointLabels.Label> labels() {
+        List<PointLabels.Label> labels = new ArrayList<>();
+        for (int i = 0; i < curves.size(); i++) {
+            for (JudgedPoint point : curves.get(i).placedPoints()) {
+                Position at = point.placed();
+                labels.add(
+                        point.verdicts().contains(Verdict.KNEE) ? 0 : labels.size(),
+                        new PointLabels.Label(
+                                Words.number(at.load()), at.throughput(), at.latencyMs() / msPerUnit, PALETTE.get(i)));
+            }
+        }
+        return labels;
+    }
+
+    private List<Slo> slos() {
+        return curves.stream()
+                .flatMap(each -> each.slosOnTheAxis().stream())
+                .distinct()
+                .toList();
+    }
+
+    private static List<Position> positions(Findings findings, Predicate<JudgedPoint> which) {
+        return findings.placedPoints().stream()
+                .filter(which)
+                .map(JudgedPoint::placed)
+                .toList();
+    }
+
+    /** Where a load between two measured ones falls on the line that joins them. */
+    private static List<Position> onTheLine(Findings findings, @Nullable Double load) {
+        List<Position> line = positions(findings, _ -> true);
+        for (int i = 1; load != null && i < line.size(); i++) {
+            Position from = line.get(i - 1);
+            Position to = line.get(i);
+            if (from.load() < load && load <= to.load()) {
+                double share = (load - from.load()) / (to.load() - from.load());
+                return List.of(new Position(
+                        to.point(),
+                        from.throughput() + share * (to.throughput() - from.throughput()),
+                        from.latencyMs() + share * (to.latencyMs() - from.latencyMs())));
+            }
+        }
+        return List.of();
+    }
+
+    private static String name(Findings findings) {
+        return Words.printable(findings.curve().name()) + " (" + Words.origin(findings.curve()) + ")";
+    }
+}

@@ -1,0 +1,204 @@
+package dev.kneecap.reports.console;
+
+import static dev.kneecap.reports.words.Words.duration;
+import static dev.kneecap.reports.words.Words.number;
+import static dev.kneecap.reports.words.Words.throughput;
+
+import dev.kneecap.analysis.curve.Answer;
+import dev.kneecap.analysis.curve.Axis;
+import dev.kneecap.analysis.curve.Capacity;
+import dev.kneecap.analysis.curve.Curve;
+import dev.kneecap.analysis.curve.Latency;
+import dev.kneecap.analysis.curve.OperatingPoint;
+import dev.kneecap.analysis.curve.Position;
+import dev.kneecap.analysis.findings.Findings;
+import dev.kneecap.analysis.knee.Interval;
+import dev.kneecap.analysis.knee.KneeStatus;
+import dev.kneecap.analysis.knee.PowerKnee;
+import dev.kneecap.analysis.knee.SaturationKnee;
+import dev.kneecap.reports.words.Words;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
+/** The findings of one curve in plain words, the most wanted first. */
+final class Answers {
+    private final Findings findings;
+    private final Curve curve;
+
+    private Answers(Findings findings) {
+        this.findings = findings;
+        this.curve = findings.curve();
+    }
+
+    /** Sentences by their labels, in reading order. */
+    static Map<String, String> of(Findings findings) {
+        return new Answers(findings).inOrder();
+    }
+
+    private Map<String, String> inOrder() {
+        Map<String, String> answers = new LinkedHashMap<>();
+        if (curve.axis().isServerSetting()) {
+            // Under a burst TTFT is mostly queue, so its power knee says little about a setting.
+            answers.put("Saturation knee", saturation());
+            answers.put("TPOT", tpot());
+            answers.put("Preemptions", preemptions());
+        }
+        if (!findings.slos().isEmpty()) {
+            answers.put("Capacity", capacity(findings.capacity()));
+        }
+        answers.put("Power knee", power());
+        answers.putIfAbsent("Saturation knee", saturation());
+        answers.put("Segmented knee", segmented());
+        answers.put("Peak", peak());
+        if (curve.axis().equals(Axis.RATE)) {
+            answers.put("Sustained", capacity(findings.sustained()));
+        }
+        answers.putIfAbsent("Capacity", "needs a promise to keep, such as --slo ttft=2s.");
+        answers.put("Next", next());
+        answers.values().removeIf(String::isEmpty);
+        return answers;
+    }
+
+    private String capacity(Answer<Capacity> answer) {
+        Capacity capacity = answer.value();
+        if (capacity == null) {
+            return none(answer.whyNot());
+        }
+        StringBuilder text = new StringBuilder(capacity.atLeast() ? "at least " : "").append(load(capacity.load()));
+        if (curve.axis().equals(Axis.RATE)) {
+            String arrivals = curve.arrivals();
+            text.append(
+                    arrivals == null
+                            ? " (arrival process not stated)"
+                            : " with " + Words.printable(arrivals) + " arrivals");
+        }
+        if (capacity.load() < capacity.point().load()) {
+            text.append(", of ").append(number(capacity.point().load())).append(" offered");
+        }
+        text.append(": ").append(throughput(capacity.throughput()));
+        if (capacity.throughput() > 0) {
+            text.append(", ")
+                    .append(Math.round(100 * findings.shareOfPeak(capacity)))
+                    .append("% of the peak");
+        }
+        text.append(
+                capacity.slos().isEmpty()
+                        ? ", whatever the latency."
+                        : capacity.slos().stream()
+                                .map(Words::slo)
+                                .collect(Collectors.joining(" and ", ", with ", ".")));
+        return text + (capacity.unsupported() ? " That percentile rests on too few requests; measure for longer." : "");
+    }
+
+    private String power() {
+        PowerKnee power = findings.power();
+        Position at = power.position();
+        if (at == null) {
+            return none(power.reason());
+        }
+        Double interpolated = power.interpolated();
+        return load(at.load()) + " is the best trade of throughput for " + Words.latency(findings.shownLatency()) + ": "
+                + throughput(at.throughput()) + " at " + duration(at.latencyMs()) + ". "
+                + (interpolated == null
+                        ? "Not bracketed: " + power.reason() + "."
+                        : "Bracketed; interpolated, it is near " + number(interpolated) + ".");
+    }
+
+    private String saturation() {
+        SaturationKnee saturation = findings.saturation();
+        Double knee = saturation.knee();
+        Interval interval = saturation.interval();
+        Double plateau = findings.wall().plateau();
+        if (knee == null) {
+            return none(saturation.reason());
+        }
+        if (interval == null || plateau == null) {
+            return "at least " + load(knee) + ". The sweep did not find the wall: " + saturation.reason() + ".";
+        }
+        if (saturation.status() == KneeStatus.AT_MOST) {
+            return "at most " + load(knee) + ": " + saturation.reason() + ".";
+        }
+        return load(knee) + " (between " + number(interval.low()) + " and " + number(interval.high())
+                + ") is the least that gives 95% of the plateau, " + throughput(plateau)
+                + ". The sweep found the wall.";
+    }
+
+    private String segmented() {
+        Double knee = findings.segmented().knee();
+        return knee == null
+                ? none(findings.segmented().reason())
+                : load(knee) + " is where two lines fitted to throughput meet (GuideLLM's method).";
+    }
+
+    private String peak() {
+        OperatingPoint peak = findings.peak().value();
+        return peak == null
+                ? none(findings.peak().whyNot())
+                : throughput(Objects.requireNonNull(peak.throughput())) + " at " + load(peak.load()) + ".";
+    }
+
+    /** TPOT at the ends of the sweep, and at the first setting that saturates. */
+    private String tpot() {
+        Latency tpot = ConsoleSummary.tpotOf(curve);
+        List<OperatingPoint> known = curve.throttled().stream()
+                .filter(point -> point.latenciesMs().containsKey(tpot))
+                .toList();
+        Interval saturated = findings.saturation().interval();
+        String figures = known.stream()
+                .filter(point -> point.equals(known.getFirst())
+                        || point.equals(known.getLast())
+                        || (saturated != null && point.load() == saturated.high()))
+                .map(point ->
+                        duration(Objects.requireNonNull(point.latenciesMs().get(tpot))) + " at " + number(point.load()))
+                .collect(Collectors.joining(", "));
+        return known.isEmpty() ? "" : Words.latency(tpot) + " is " + figures + ".";
+    }
+
+    private String preemptions() {
+        List<OperatingPoint> counted = curve.throttled().stream()
+                .filter(point -> point.preemptions() != null)
+                .toList();
+        List<OperatingPoint> preempting = counted.stream()
+                .filter(point -> Objects.requireNonNull(point.preemptions()) > 0)
+                .toList();
+        if (preempting.isEmpty()) {
+            return counted.isEmpty() ? "" : "none at any setting.";
+        }
+        OperatingPoint first = preempting.getFirst();
+        OperatingPoint most = Collections.max(
+                preempting, Comparator.comparingLong(point -> Objects.requireNonNull(point.preemptions())));
+        return first.preemptions() + " at " + load(first.load()) + ", the lowest setting with any"
+                + (most.equals(first) ? "." : "; " + most.preemptions() + " at " + number(most.load()) + ".");
+    }
+
+    private String next() {
+        List<String> advice = new ArrayList<>();
+        Double higher = findings.next().higher();
+        Double lower = findings.next().lower();
+        if (higher != null) {
+            advice.add("Extend the sweep up to " + load(higher)
+                    + (findings.wall().found() ? " to bracket the power knee." : " to look for the wall."));
+        }
+        if (lower != null) {
+            advice.add("Extend the sweep down to " + load(lower) + " to bracket the knee.");
+        }
+        if (curve.points().stream().anyMatch(OperatingPoint::hidesTheServer)) {
+            advice.add("Some points show a limit of the client or a rate limiter; lift it to see the server's.");
+        }
+        return String.join(" ", advice);
+    }
+
+    private String load(double load) {
+        return Words.load(curve.axis(), load);
+    }
+
+    private static String none(String reason) {
+        return "none: " + reason + ".";
+    }
+}

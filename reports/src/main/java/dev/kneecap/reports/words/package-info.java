@@ -1,0 +1,5 @@
+/** How figures, loads and latencies are worded for people. */
+@NullMarked
+package dev.kneecap.reports.words;
+
+import org.jspecify.annotations.NullMarked;
