@@ -1,0 +1,56 @@
+package dev.kneecap.formats.table;
+
+import java.io.Reader;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.dataformat.csv.CsvMapper;
+import tools.jackson.dataformat.csv.CsvReadFeature;
+import tools.jackson.dataformat.csv.CsvSchema;
+
+/** Splits text into records of cells, and counts the lines that they take. */
+final class CsvRecords {
+    private static final CsvMapper CSV =
+            CsvMapper.builder().enable(CsvReadFeature.TRIM_SPACES).build();
+
+    private final JsonParser parser;
+    private long nextLine = 1;
+
+    CsvRecords(Reader text, char separator) {
+        parser = CSV.reader(CsvSchema.emptySchema().withColumnSeparator(separator))
+                .createParser(text);
+    }
+
+    long nextLine() {
+        return nextLine;
+    }
+
+    @Nullable
+    List<String> next() {
+        if (parser.nextToken() != JsonToken.START_ARRAY) {
+            return null;
+        }
+        List<String> cells = new ArrayList<>();
+        long lines = 1;
+        while (parser.nextToken() == JsonToken.VALUE_STRING) {
+            String cell = parser.getString();
+            cells.add(cell);
+            for (int at = cell.indexOf('\n'); at >= 0; at = cell.indexOf('\n', at + 1)) {
+                lines++;
+            }
+        }
+        nextLine += lines;
+        return cells;
+    }
+
+    /** The number of cells up to the last one that is not blank. */
+    static int usedWidth(List<String> cells) {
+        int width = cells.size();
+        while (width > 0 && cells.get(width - 1).isBlank()) {
+            width--;
+        }
+        return width;
+    }
+}

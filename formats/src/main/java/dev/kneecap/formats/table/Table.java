@@ -1,0 +1,56 @@
+package dev.kneecap.formats.table;
+
+import dev.kneecap.analysis.BadInputException;
+import java.nio.file.Path;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of a CSV, JSON Lines or JSON array file, streamed. The content, not the name, tells which it is. */
+public abstract sealed class Table implements AutoCloseable permits CsvTable, JsonTable {
+    /** How much of a file is looked at for its format, header and decimal mark. */
+    static final int SAMPLE_CHARS = 256 * 1024;
+
+    private static final Pattern JSON_START = Pattern.compile("\\s*(?:\\{|\\[\\s*[{\\[\\]\"])");
+
+    /**
+     * What a reader looks for, which is how the header is told from the titles above it.
+     *
+     * @param columns the columns that are needed, in words, for the message when they are not there
+     * @param isHeader whether a row of names has those columns
+     * @param isNumeric whether the column with this key is read as numbers; only those can show the decimal mark
+     */
+    public record Expected(String columns, Predicate<Header> isHeader, Predicate<String> isNumeric) {
+        BadInputException notIn(Path file, Header found) {
+            return new BadInputException(file + ": expected " + columns + ", but found the columns " + found);
+        }
+    }
+
+    final TextFile file;
+
+    Table(TextFile file) {
+        this.file = file;
+    }
+
+    public static Table open(Path path, Expected expected) {
+        TextFile file = TextFile.open(path);
+        try {
+            String sample = file.peek(SAMPLE_CHARS);
+            BadInputException.require(!sample.isBlank(), path + ": the file is empty");
+            return JSON_START.matcher(sample).lookingAt()
+                    ? new JsonTable(file, expected)
+                    : new CsvTable(file, CsvLayout.of(path, sample, expected));
+        } catch (RuntimeException e) {
+            file.close();
+            throw e;
+        }
+    }
+
+    /** The next row that is not empty, or null after the last. */
+    public abstract @Nullable Row next();
+
+    @Override
+    public void close() {
+        file.close();
+    }
+}
