@@ -7,6 +7,7 @@ public enum Caveat implements Keyed {
     FELL_BEHIND("the server fell behind the arrivals"),
     GROWING_QUEUE("the number of requests in flight kept growing"),
     TOO_SHORT("the point was too short to tell whether the load can be sustained"),
+    UNVERIFIED("the file does not show that this rate was served"),
     FAILURES("more than 5% of the requests failed"),
     RATE_LIMITED("the server turned requests away with 429"),
     CLIENT_LIMITED("the client, not the server, held the load down");

@@ -1,0 +1,68 @@
+package dev.kneecap.formats.sweep;
+
+import dev.kneecap.analysis.curve.Axis;
+import dev.kneecap.analysis.curve.Latency;
+import dev.kneecap.analysis.curve.Latency.Metric;
+import dev.kneecap.analysis.curve.Latency.Statistic;
+import dev.kneecap.formats.table.Row;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One run at one load, as a table gives it. */
+record SweepRow(
+        Row source,
+        @Nullable String sweep,
+        @Nullable Axis axis,
+        double load,
+        @Nullable Double throughput,
+        @Nullable Double requestsPerSecond,
+        @Nullable Double outputTokens,
+        Map<Latency, Double> latenciesMs,
+        @Nullable Double preemptions) {
+
+    /** Little's law is about means; a median stands in for one, but a tail percentile cannot. */
+    private static final List<Statistic> CENTRAL = List.of(Statistic.MEAN, Statistic.TYPICAL, Statistic.P50);
+
+    /** Requests served a second, where the row shows it. */
+    @Nullable
+    Double servedRate() {
+        if (requestsPerSecond != null) {
+            return requestsPerSecond;
+        }
+        return throughput == null || outputTokens == null ? null : throughput / outputTokens;
+    }
+
+    /** Output tokens a second from the served rate or, in a closed loop, by Little's law. */
+    @Nullable
+    Double derivedThroughput(boolean closedLoop) {
+        if (outputTokens == null) {
+            return null;
+        }
+        if (requestsPerSecond != null) {
+            return requestsPerSecond * outputTokens;
+        }
+        Double e2eMs = centralE2eMs(outputTokens);
+        return closedLoop && Double.isFinite(load) && e2eMs != null ? load * outputTokens * 1000 / e2eMs : null;
+    }
+
+    private @Nullable Double centralE2eMs(double tokens) {
+        Double e2e = central(Metric.E2E);
+        if (e2e != null) {
+            return e2e;
+        }
+        Double ttft = central(Metric.TTFT);
+        Double tpot = central(Metric.TPOT);
+        return ttft == null || tpot == null ? null : ttft + tpot * Math.max(tokens - 1, 0);
+    }
+
+    private @Nullable Double central(Metric metric) {
+        for (Statistic statistic : CENTRAL) {
+            Double ms = latenciesMs.get(new Latency(metric, statistic));
+            if (ms != null) {
+                return ms;
+            }
+        }
+        return null;
+    }
+}

@@ -1,0 +1,134 @@
+package dev.kneecap.formats.sweep;
+
+import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.analysis.curve.Axis;
+import dev.kneecap.analysis.curve.Curve;
+import dev.kneecap.analysis.curve.OperatingPoint;
+import dev.kneecap.analysis.curve.Origin;
+import dev.kneecap.formats.table.Row;
+import dev.kneecap.formats.table.Table;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a plain table of measured points, one row a run, into curves. */
+public final class SweepTable {
+    public static final int MAX_ROWS = 100_000;
+
+    /** Columns that say what was measured. Rows that differ in one are not one curve, unless the file says so. */
+    private static final List<String> SETUP = List.of("model", "engine", "gpu", "gpus", "tp", "dtype");
+
+    private static final List<String> LENGTHS = List.of("input_tokens", "output_tokens");
+
+    /** Mean lengths wander from run to run, but not by this factor. */
+    private static final double OTHER_WORKLOAD = 1.5;
+
+    private SweepTable() {}
+
+    /**
+     * The file's sweeps, in the order of their first rows.
+     *
+     * @param headerByRole the file's headers for our column names, as in {@code load -> offered_rps}
+     * @param axis the knob of the sweeps for which the file names none
+     */
+    public static List<Curve> read(Path file, Map<String, String> headerByRole, @Nullable Axis axis) {
+        SweepColumns columns = new SweepColumns(headerByRole);
+        List<SweepRow> rows = new ArrayList<>();
+        try (Table table = Table.open(file, columns.expected())) {
+            for (Row row = table.next(); row != null; row = table.next()) {
+                if (rows.size() == MAX_ROWS) {
+                    throw row.fault("a sweep table holds at most " + MAX_ROWS + " rows, one for each run");
+                }
+                rows.add(columns.read(row));
+            }
+        }
+        BadInputException.require(!rows.isEmpty(), file + ": the table has no rows");
+        Axis unstated = axis == null ? Axis.UNNAMED : SweepColumns.axis(axis.name());
+        if (rows.stream().allMatch(row -> row.sweep() == null)) {
+            Axis knob = axisOf(rows, unstated);
+            requireOneSetup(rows, knob);
+            return List.of(curve(String.valueOf(file.getFileName()).replaceFirst("(?<=.)\\.\\w+$", ""), knob, rows));
+        }
+        Map<String, List<SweepRow>> sweeps = new LinkedHashMap<>();
+        for (SweepRow row : rows) {
+            sweeps.computeIfAbsent(row.source().required("sweep", row.sweep()), _ -> new ArrayList<>())
+                    .add(row);
+        }
+        return sweeps.entrySet().stream()
+                .map(sweep -> curve(sweep.getKey(), axisOf(sweep.getValue(), unstated), sweep.getValue()))
+                .toList();
+    }
+
+    private static Axis axisOf(List<SweepRow> rows, Axis unstated) {
+        Axis named = null;
+        for (SweepRow row : rows) {
+            Axis axis = row.axis();
+            if (named != null && axis != null && !axis.equals(named)) {
+                throw row.source()
+                        .fault("the axis is " + Row.quote(axis.name()) + ", but earlier rows of the sweep have "
+                                + Row.quote(named.name()) + "; give each axis its own name in a 'sweep' column");
+            }
+            named = named == null ? axis : named;
+        }
+        return named == null ? unstated : named;
+    }
+
+    private static void requireOneSetup(List<SweepRow> rows, Axis axis) {
+        Map<String, String> setup = new HashMap<>();
+        Map<List<Object>, Double> lengths = new HashMap<>();
+        String why = "differs from earlier rows, so these are not one curve; name each curve in a 'sweep' column";
+        for (SweepRow row : rows) {
+            for (String key : SETUP) {
+                String value = row.source().text(key);
+                if (value != null
+                        && !key.equals(axis.name())
+                        && !setup.computeIfAbsent(key, _ -> value).equalsIgnoreCase(value)) {
+                    throw row.source().fault(key, why);
+                }
+            }
+            for (String key : LENGTHS) {
+                Double tokens = row.source().quantity(key);
+                if (tokens != null) {
+                    double first = lengths.computeIfAbsent(List.of(key, row.load()), _ -> tokens);
+                    if (Math.max(first, tokens) > OTHER_WORKLOAD * Math.min(first, tokens)) {
+                        throw row.source().fault(key, why);
+                    }
+                }
+            }
+        }
+    }
+
+    private static Curve curve(String name, Axis axis, List<SweepRow> rows) {
+        Map<Double, List<SweepRow>> byLoad = new TreeMap<>();
+        for (SweepRow row : rows) {
+            if (row.load() == 0 && !axis.isServerSetting()) {
+                throw row.source().fault("the load must be above zero; write Infinity for an unthrottled run");
+            }
+            byLoad.computeIfAbsent(row.load(), _ -> new ArrayList<>()).add(row);
+        }
+        List<Repeats> loads = byLoad.entrySet().stream()
+                .map(load -> new Repeats(load.getKey(), load.getValue()))
+                .toList();
+
+        // Measured and derived throughputs never share a curve: the step between them would look like a bend.
+        boolean closedLoop = axis.equals(Axis.CONCURRENCY);
+        boolean derived = rows.stream().allMatch(row -> row.throughput() == null)
+                && rows.stream().anyMatch(row -> row.derivedThroughput(closedLoop) != null);
+        Function<SweepRow, @Nullable Double> throughput =
+                row -> derived ? row.derivedThroughput(closedLoop) : row.throughput();
+
+        ServedRates rates = new ServedRates(loads);
+        List<OperatingPoint> points = new ArrayList<>();
+        for (Repeats load : loads) {
+            points.add(load.point(throughput, axis.equals(Axis.RATE) ? rates.judge(load) : Set.of()));
+        }
+        return new Curve(name, axis, Origin.MEASURED, derived ? Origin.DERIVED : Origin.MEASURED, null, points);
+    }
+}

@@ -1,0 +1,5 @@
+/** Plain tables of load sweeps, read into curves. */
+@NullMarked
+package dev.kneecap.formats.sweep;
+
+import org.jspecify.annotations.NullMarked;
