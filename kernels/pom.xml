@@ -14,4 +14,51 @@
   <properties>
     <added.modules>jdk.incubator.vector</added.modules>
   </properties>
+
+  <build>
+    <plugins>
+      <!-- A JVM has one vector width, so each gets its own. One that the processor lacks runs as plain Java. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <reportNameSuffix>128</reportNameSuffix>
+              <systemPropertyVariables>
+                <kneecap.vectorBits>128</kneecap.vectorBits>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+          <execution>
+            <id>vectors-256</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <reportNameSuffix>256</reportNameSuffix>
+              <systemPropertyVariables>
+                <kneecap.vectorBits>256</kneecap.vectorBits>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+          <execution>
+            <id>vectors-512</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <reportNameSuffix>512</reportNameSuffix>
+              <systemPropertyVariables>
+                <kneecap.vectorBits>512</kneecap.vectorBits>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

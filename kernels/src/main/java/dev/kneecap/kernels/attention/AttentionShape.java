@@ -1,0 +1,63 @@
+package dev.kneecap.kernels.attention;
+
+import dev.kneecap.kernels.Precision;
+import dev.kneecap.kernels.simd.PanelProduct;
+
+/**
+ * One attention layer and the paging of its KV cache.
+ *
+ * @param blockSize the tokens in a block of the cache
+ */
+public record AttentionShape(int queryHeads, int kvHeads, int headSize, int blockSize, Precision kvType) {
+    /** A panel at the widest vectors, so that a shape is valid on every machine or on none. */
+    private static final int SIZE_STEP = 32;
+
+    private static final int MAX_SIZE = PanelProduct.STRIDE;
+    private static final int MAX_HEADS = 1024;
+
+    public AttentionShape {
+        if (queryHeads < 1 || queryHeads > MAX_HEADS) {
+            throw new IllegalArgumentException("query heads must be from 1 to " + MAX_HEADS + ", not " + queryHeads);
+        }
+        if (kvHeads < 1 || queryHeads % kvHeads != 0) {
+            throw new IllegalArgumentException(
+                    queryHeads + " query heads cannot be shared equally among " + kvHeads + " KV heads");
+        }
+        checkSize("head size", headSize);
+        checkSize("block size", blockSize);
+    }
+
+    private static void checkSize(String what, int size) {
+        if (size < SIZE_STEP || size > MAX_SIZE || size % SIZE_STEP != 0) {
+            throw new IllegalArgumentException("%s must be a multiple of %s from %s to %s, not %s"
+                    .formatted(what, SIZE_STEP, SIZE_STEP, MAX_SIZE, size));
+        }
+    }
+
+    /** The query heads that share a KV head. */
+    public int groupSize() {
+        return queryHeads / kvHeads;
+    }
+
+    /** The floats in one sequence's query, or in its output. */
+    public int queryFloats() {
+        return queryHeads * headSize;
+    }
+
+    public int blocksFor(int tokens) {
+        return Math.ceilDiv(tokens, blockSize);
+    }
+
+    public long kvBytesPerToken() {
+        return 2L * kvHeads * headSize * kvType.bytes();
+    }
+
+    public long blockBytes() {
+        return blockSize * kvBytesPerToken();
+    }
+
+    /** A multiply and an add for each element of the two products; the softmax is not counted. */
+    public long flopsPerToken() {
+        return 4L * queryFloats();
+    }
+}
