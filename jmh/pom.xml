@@ -11,6 +11,10 @@
   <artifactId>kneecap-jmh</artifactId>
   <description>JMH harnesses and peer baselines.</description>
 
+  <properties>
+    <added.modules>jdk.incubator.vector</added.modules>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.kneecap</groupId>
