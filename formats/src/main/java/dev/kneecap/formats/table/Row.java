@@ -5,6 +5,8 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
@@ -12,6 +14,7 @@ import tools.jackson.databind.node.MissingNode;
 /** One row of a table. Columns are named by {@link Header#key}; a blank cell and an absent column are both null. */
 public final class Row {
     private static final Set<String> NO_VALUE = Set.of("n/a", "na", "null", "-");
+    private static final Pattern LIST_MARKS = Pattern.compile("[\\[\\],;\\s]+");
     private static final int MAX_QUOTED_CHARS = 60;
     private static final int MAX_EXPONENT = 400;
 
@@ -105,6 +108,26 @@ public final class Row {
             throw fault(key, "must be a whole number from 0 to " + max);
         }
         return (int) value;
+    }
+
+    /** A list of whole numbers that are not negative: a JSON array, or text such as {@code [1, 2]}. Empty if blank. */
+    public List<Long> ids(String key) {
+        JsonNode cell = json(key);
+        Stream<String> items = cell.isArray()
+                ? cell.valueStream().map(item -> item.isContainer() ? "nested" : item.asString())
+                : Stream.ofNullable(text(key))
+                        .flatMap(LIST_MARKS::splitAsStream)
+                        .filter(item -> !item.isEmpty());
+        try {
+            List<Long> ids =
+                    items.map(item -> new BigDecimal(item).longValueExact()).toList();
+            if (ids.stream().allMatch(id -> id >= 0)) {
+                return ids;
+            }
+        } catch (NumberFormatException | ArithmeticException e) {
+            // Refused below, like a negative id.
+        }
+        throw fault(key, "must be a list of whole numbers from 0, as in [0, 1, 2]");
     }
 
     /** The value read from a column, which must not be blank. */
