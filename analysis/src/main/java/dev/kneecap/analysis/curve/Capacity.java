@@ -73,7 +73,8 @@ public record Capacity(
 
     /** Kneecap's own points carry a caveat unless they kept up. Another tool's are trusted only as far as they served. */
     private static double servedLoad(OperatingPoint best, Curve curve) {
-        boolean imported = curve.origin() == Origin.MEASURED && best.throughputError() == null;
+        // A table with repeats has errors too, but it does not name its arrival process.
+        boolean imported = curve.origin() == Origin.MEASURED && (best.throughputError() == null || curve.arrivals() == null);
         if (!imported || !curve.axis().equals(Axis.RATE)) {
             return best.load();
         }

@@ -77,10 +77,10 @@ public record Wall(@Nullable Double plateau, String reason) {
             double slope = stretch.getSlope();
             double error = Math.sqrt(variances / (double) stretch.getN() / stretch.getXSumSquares());
             double errorWithScatter = stretch.getN() > 2 ? Math.max(error, stretch.getSlopeStdErr()) : error;
-            if (slope - BEYOND_NOISE * error > FLAT_SLOPE) {
+            wideEnough = SURE * error <= risingSlope;
+            if (slope - (wideEnough ? BEYOND_NOISE : SURE) * error > FLAT_SLOPE) {
                 return stillRising();
             }
-            wideEnough = SURE * error <= risingSlope;
             if (wideEnough && slope <= Math.max(FLAT_SLOPE, error) && slope + SURE * errorWithScatter <= risingSlope) {
                 return new Wall(plateau(readings), "throughput stopped rising at the top of the sweep");
             }

@@ -1,0 +1,74 @@
+package dev.kneecap.analysis.knee;
+
+import static dev.kneecap.analysis.curve.Curves.point;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.kneecap.analysis.curve.Axis;
+import dev.kneecap.analysis.curve.Caveat;
+import dev.kneecap.analysis.curve.Curves;
+import dev.kneecap.analysis.curve.Latency;
+import dev.kneecap.analysis.curve.OperatingPoint;
+import dev.kneecap.analysis.curve.Tradeoff;
+import java.util.List;
+import java.util.stream.DoubleStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PowerKneeTest {
+    private static PowerKnee find(List<OperatingPoint> points) {
+        return PowerKnee.find(
+                Tradeoff.of(Curves.of(Axis.RATE, points), Latency.DEFAULT).value());
+    }
+
+    private static List<OperatingPoint> mm1(double serviceRate, double... utilisations) {
+        return DoubleStream.of(utilisations)
+                .map(share -> share * serviceRate)
+                .mapToObj(rate -> point(rate, rate, 1000 / (serviceRate - rate)))
+                .toList();
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {10, 250})
+    void theKneeOfMm1IsAtHalfItsServiceRate(double serviceRate) {
+        PowerKnee onTheGrid = find(mm1(serviceRate, 0.1, 0.3, 0.5, 0.7, 0.9));
+        assertThat(onTheGrid.knee()).isEqualTo(serviceRate / 2);
+        assertThat(onTheGrid.bracketed()).isTrue();
+
+        PowerKnee offTheGrid = find(mm1(serviceRate, 0.11, 0.22, 0.44, 0.88));
+        assertThat(offTheGrid.knee()).isEqualTo(0.44 * serviceRate);
+        assertThat(offTheGrid.interpolated()).isCloseTo(serviceRate / 2, within(1e-9));
+    }
+
+    @Test
+    void aKneeAtEitherEndIsNotBracketed() {
+        assertThat(find(mm1(10, 0.1, 0.2, 0.3)).place()).isEqualTo(PowerKnee.Place.HIGHEST);
+        PowerKnee low = find(mm1(10, 0.6, 0.7, 0.8));
+        assertThat(low.place()).isEqualTo(PowerKnee.Place.LOWEST);
+        assertThat(low.interpolated()).isNull();
+    }
+
+    @Test
+    void aPointThatHidesTheServerNeitherIsTheKneeNorBracketsIt() {
+        PowerKnee knee = find(List.of(
+                point(1, 10, 100),
+                point(2, 20, 100),
+                point(3, 30, 100, Caveat.RATE_LIMITED),
+                point(4, 20, 900, Caveat.CLIENT_LIMITED)));
+        assertThat(knee.knee()).isEqualTo(2);
+        assertThat(knee.bracketed()).isFalse();
+    }
+
+    @Test
+    void aZeroLatencyIsMissingNotInfinitelyGood() {
+        assertThat(find(List.of(point(1, 10, 100), point(2, 20, 100), point(3, 30, 0)))
+                        .knee())
+                .isEqualTo(2);
+    }
+
+    @Test
+    void oneLoadHasNoKnee() {
+        assertThat(find(mm1(10, 0.5)).status()).isEqualTo(KneeStatus.NO_KNEE);
+    }
+}

@@ -1,0 +1,52 @@
+package dev.kneecap.analysis.knee;
+
+import static dev.kneecap.analysis.curve.Curves.doubling;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.kneecap.analysis.curve.Curve;
+import dev.kneecap.analysis.curve.Reading;
+import dev.kneecap.analysis.curve.Wall;
+import org.junit.jupiter.api.Test;
+
+class SaturationKneeTest {
+    private static SaturationKnee find(Curve curve) {
+        return SaturationKnee.find(Reading.of(curve), Wall.of(curve));
+    }
+
+    @Test
+    void interpolatesTheLoadThatGives95PercentOfThePlateau() {
+        SaturationKnee knee = find(doubling(10, 20, 40, 80, 80, 80));
+        assertThat(knee.status()).isEqualTo(KneeStatus.OK);
+        assertThat(knee.knee()).isCloseTo(7.6, within(1e-9));
+        assertThat(knee.interval()).isEqualTo(new Interval(4, 8));
+    }
+
+    @Test
+    void aLongerPlateauOrALuckyPointBarelyMovesIt() {
+        assertThat(find(doubling(10, 20, 40, 80, 79, 81, 83, 80, 79, 80)).knee())
+                .isCloseTo(7.6, withinPercentage(1));
+    }
+
+    @Test
+    void isALowerBoundWithoutAPlateau() {
+        SaturationKnee knee = find(doubling(10, 20, 40, 80));
+        assertThat(knee.status()).isEqualTo(KneeStatus.AT_LEAST);
+        assertThat(knee.knee()).isCloseTo(7.6, within(1e-9));
+        assertThat(knee.interval()).isNull();
+    }
+
+    @Test
+    void isAnUpperBoundIfTheSweepBeganSaturated() {
+        SaturationKnee knee = find(doubling(80, 81, 80));
+        assertThat(knee.status()).isEqualTo(KneeStatus.AT_MOST);
+        assertThat(knee.knee()).isEqualTo(1);
+    }
+
+    @Test
+    void needsTwoLoadsAndSomeThroughput() {
+        assertThat(find(doubling(80)).status()).isEqualTo(KneeStatus.NO_KNEE);
+        assertThat(find(doubling(0, 0, 0)).status()).isEqualTo(KneeStatus.NO_KNEE);
+    }
+}
