@@ -60,7 +60,7 @@ public record Capacity(
                 .filter(point -> point.load() > best.load())
                 .findFirst()
                 .filter(next -> isMeasured(next, slos) && !next.hidesTheServer())
-                .filter(next -> !meets(next, slos) || !next.caveats().equals(Set.of(Caveat.TOO_SHORT)))
+                .filter(next -> !meets(next, slos) || !isInDoubt(next))
                 .isPresent();
         return new Capacity(
                 best,
@@ -74,7 +74,8 @@ public record Capacity(
     /** Kneecap's own points carry a caveat unless they kept up. Another tool's are trusted only as far as they served. */
     private static double servedLoad(OperatingPoint best, Curve curve) {
         // A table with repeats has errors too, but it does not name its arrival process.
-        boolean imported = curve.origin() == Origin.MEASURED && (best.throughputError() == null || curve.arrivals() == null);
+        boolean imported =
+                curve.origin() == Origin.MEASURED && (best.throughputError() == null || curve.arrivals() == null);
         if (!imported || !curve.axis().equals(Axis.RATE)) {
             return best.load();
         }
@@ -84,6 +85,12 @@ public record Capacity(
                 .max(Comparator.naturalOrder())
                 .map(served -> Math.min(served, best.load()))
                 .orElse(best.load());
+    }
+
+    /** Whether the point may have been sustained, for all that its caveats say. */
+    private static boolean isInDoubt(OperatingPoint point) {
+        return !point.caveats().isEmpty()
+                && Set.of(Caveat.TOO_SHORT, Caveat.UNVERIFIED).containsAll(point.caveats());
     }
 
     private static boolean isMeasured(OperatingPoint point, List<Slo> slos) {

@@ -96,14 +96,15 @@ class CapacityTest {
 
     @Test
     void anImportedRateIsNoMoreThanWasServed() {
-assertThat(loadOfTenOffered(Origin.MEASURED, "poisson", null)).isEqualTo(9.7);
-assertThat(loadOfTenOffered(Origin.MEASURED, null, 2.0)).isEqualTo(9.7);
-assertThat(loadOfTenOffered(Origin.MEASURED, "poisson", 2.0)).isEqualTo(10);
-assertThat(loadOfTenOffered(Origin.SIMULATED, null, null)).isEqualTo(10);
-}
+        assertThat(loadOfTenOffered(Origin.MEASURED, "poisson", null)).isEqualTo(9.7);
+        assertThat(loadOfTenOffered(Origin.MEASURED, null, 2.0)).isEqualTo(9.7);
+        assertThat(loadOfTenOffered(Origin.MEASURED, "poisson", 2.0)).isEqualTo(10);
+        assertThat(loadOfTenOffered(Origin.SIMULATED, null, null)).isEqualTo(10);
+    }
 
-private static double loadOfTenOffered(Origin origin, String arrivals, Double error) {
-OperatingPoint point = new OperatingPoint(10, 97.0, 9.7, Map.of(), Set.of(), Set.of(), error, null);
-Curve curve = new Curve("test", Axis.RATE, origin, origin, arrivals, List.of(point));
-return Capacity.of(curve, List.of()).value().load();
-}}
+    private static double loadOfTenOffered(Origin origin, String arrivals, Double error) {
+        OperatingPoint point = new OperatingPoint(10, 97.0, 9.7, Map.of(), Set.of(), Set.of(), error, null);
+        Curve curve = new Curve("test", Axis.RATE, origin, origin, arrivals, List.of(point));
+        return Capacity.of(curve, List.of()).value().load();
+    }
+}

@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Reads the curves back from a report that Kneecap wrote. */
-public final class SavedCurves {
+final class SavedCurves {
     private SavedCurves() {}
 
     /** The curves of a whole report, from {@code run} or from {@code analyze}. */
-    public static List<Curve> ofReport(JsonNode report) {
+    static List<Curve> ofReport(JsonNode report) {
         JsonNode format = report.path("metadata").path("kneecap_format");
         BadInputException.require(format.isNumber(), "this is not a Kneecap report: it has no metadata.kneecap_format");
         BadInputException.require(
