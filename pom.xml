@@ -34,8 +34,6 @@
     <jmh.version>1.37</jmh.version>
     <!-- Modules that compile against the Vector API name it here. -->
     <added.modules>java.base</added.modules>
-    <!-- A folder of real measurements; the tests that need it are skipped without it. -->
-    <kneecap.fieldData/>
   </properties>
 
   <dependencyManagement>
@@ -192,7 +190,6 @@
           <configuration>
             <argLine>--add-modules=${added.modules} --enable-native-access=ALL-UNNAMED -Djava.awt.headless=true</argLine>
             <systemPropertyVariables>
-              <kneecap.fieldData>${kneecap.fieldData}</kneecap.fieldData>
               <jqwik.reporting.onlyfailures>true</jqwik.reporting.onlyfailures>
             </systemPropertyVariables>
           </configuration>

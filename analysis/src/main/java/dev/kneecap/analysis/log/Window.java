@@ -1,0 +1,29 @@
+package dev.kneecap.analysis.log;
+
+import java.util.Map;
+
+/**
+ * The measured part of a point: after {@code startSeconds}, up to and including {@code endSeconds}.
+ *
+ * @param chunksAtStart the chunks that each request then in flight had received, by id; none if it is absent
+ * @param chunksAtEnd the same for the window's end
+ */
+public record Window(
+        double startSeconds,
+        double endSeconds,
+        Map<Integer, Integer> chunksAtStart,
+        Map<Integer, Integer> chunksAtEnd) {
+
+    public double seconds() {
+        return endSeconds - startSeconds;
+    }
+
+    /** Whether something at this time came after the warm-up. False for NaN. */
+    public boolean isAfterStart(double seconds) {
+        return startSeconds == 0 ? seconds >= 0 : seconds > startSeconds;
+    }
+
+    public boolean contains(double seconds) {
+        return isAfterStart(seconds) && seconds <= endSeconds;
+    }
+}

@@ -1,0 +1,5 @@
+/** Columns of numbers and their exact summaries. */
+@NullMarked
+package dev.kneecap.analysis.stats;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,127 @@
+package dev.kneecap.analysis.stop;
+
+import dev.kneecap.analysis.workload.Request;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Watches one point's events, and says when its constraints end it. */
+public final class StopRules {
+    private final List<Constraint> constraints;
+    private final Limits limits;
+    private final boolean watchesErrors;
+    private final @Nullable OverSaturationDetector detector;
+    /** Set for each error, by the order in which requests ended. */
+    private final BitSet errorRanks = new BitSet();
+
+    private int sent;
+    private int ended;
+    private int errors;
+    private long committedTokens;
+    private boolean outOfTokens;
+    private List<Constraint> endedSending = List.of();
+    private List<Constraint> endedPoint = List.of();
+
+    public StopRules(List<Constraint> constraints) {
+        this.constraints = constraints;
+        limits = Limits.of(constraints);
+        Rule.OverSaturation saturation = null;
+        boolean errorRules = false;
+        for (Constraint constraint : constraints) {
+            switch (constraint.rule()) {
+                case Rule.OverSaturation rule -> saturation = rule;
+                case Rule.MaxErrors _, Rule.MaxErrorRate _, Rule.MaxGlobalErrorRate _ -> errorRules = true;
+                default -> {}
+            }
+        }
+        watchesErrors = errorRules;
+        detector = saturation == null ? null : new OverSaturationDetector(saturation);
+    }
+
+    public boolean sendingEnded() {
+        return !endedSending.isEmpty();
+    }
+
+    public boolean pointEnded() {
+        return !endedPoint.isEmpty();
+    }
+
+    /** Counts a request that is about to be sent, or refuses it for want of tokens. */
+    public boolean admit(Request request, double now, int inFlightWithIt) {
+        committedTokens += (long) request.promptTokens() + request.outputTokens();
+        outOfTokens = committedTokens > limits.tokens();
+        if (!outOfTokens) {
+            sent++;
+            if (detector != null) {
+                detector.requestStarted(now, inFlightWithIt);
+            }
+        }
+        if (outOfTokens || sent >= limits.requests() || detector != null) {
+            check(now);
+        }
+        return !outOfTokens;
+    }
+
+    public void firstToken(double now, double ttftSeconds) {
+        if (detector != null) {
+            detector.firstToken(now, ttftSeconds);
+            check(now);
+        }
+    }
+
+    /** {@code unexpectedTokens} is how many more the request used than it asked for, and may be negative. */
+    public void requestEnded(double now, boolean failed, long unexpectedTokens) {
+        committedTokens += unexpectedTokens;
+        if (failed) {
+            errorRanks.set(ended);
+            errors++;
+        }
+        ended++;
+        if (detector != null) {
+            detector.update(now);
+        }
+        if (ended >= limits.completed() || (watchesErrors && errors > 0) || detector != null) {
+            check(now);
+        }
+    }
+
+    /** Applies every constraint; the events above call it only when one might hold. */
+    public void check(double now) {
+        if (pointEnded()) {
+            return;
+        }
+        for (Constraint constraint : constraints) {
+            Rule rule = constraint.rule();
+            if (holds(rule, now)) {
+                boolean waits = rule instanceof Rule.MaxRequests || rule instanceof Rule.MaxTokens;
+                endedPoint = waits ? endedPoint : List.of(constraint);
+                endedSending = sendingEnded() ? endedSending : List.of(constraint);
+            }
+        }
+    }
+
+    private boolean holds(Rule rule, double now) {
+        return switch (rule) {
+            case Rule.MaxDuration(double seconds) -> now >= seconds;
+            case Rule.Deadline(double seconds) -> now >= seconds;
+            case Rule.MaxRequests(int count) -> sent >= count;
+            case Rule.MaxCompleted(int count) -> ended >= count;
+            case Rule.MaxTokens(long count) -> outOfTokens && count == limits.tokens();
+            case Rule.MaxErrors(int count) -> errors >= count;
+            case Rule.MaxErrorRate(double rate, int window) ->
+                ended >= window
+                        && (double) errorRanks.get(ended - window, ended).cardinality() / window >= rate;
+            case Rule.MaxGlobalErrorRate(double rate, int minimum) ->
+                ended >= minimum && (double) errors / ended >= rate;
+            case Rule.OverSaturation _ -> detector != null && detector.demandsStop();
+        };
+    }
+
+    public Ending ending(boolean interrupted) {
+        return new Ending(
+                endedSending,
+                pointEnded() || interrupted ? endedPoint : endedSending,
+                interrupted,
+                detector == null ? null : detector.state());
+    }
+}

@@ -1,0 +1,5 @@
+/** The rules that end a point. */
+@NullMarked
+package dev.kneecap.analysis.stop;
+
+import org.jspecify.annotations.NullMarked;
