@@ -1,0 +1,5 @@
+/** Classical queues, by event simulation. */
+@NullMarked
+package dev.kneecap.sim.queue;
+
+import org.jspecify.annotations.NullMarked;
