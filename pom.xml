@@ -23,6 +23,7 @@
     <module>sim</module>
     <module>formats</module>
     <module>reports</module>
+    <module>load</module>
     <module>engine</module>
     <module>jmh</module>
     <module>cli</module>
@@ -141,6 +142,23 @@
         <groupId>me.tongfei</groupId>
         <artifactId>progressbar</artifactId>
         <version>0.10.2</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.kneecap</groupId>
+        <artifactId>kneecap-load</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-bom</artifactId>
+        <version>4.2.21.Final</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>io.vertx</groupId>
+        <artifactId>vertx-core</artifactId>
+        <version>5.2.3</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

@@ -28,5 +28,9 @@
       <groupId>dev.kneecap</groupId>
       <artifactId>kneecap-reports</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.kneecap</groupId>
+      <artifactId>kneecap-load</artifactId>
+    </dependency>
   </dependencies>
 </project>
