@@ -27,6 +27,15 @@ public record Reading(
                 .toList();
     }
 
+    public boolean fitsLogAxes() {
+        return load > 0 && throughput > 0;
+    }
+
+    /** The slope on log axes: 1 where throughput grows in proportion to the load, 0 on a plateau. */
+    public double slopeTo(Reading other) {
+        return Math.log(other.throughput / throughput) / Math.log(other.load / load);
+    }
+
     private static Reading average(List<OperatingPoint> repeats, Origin origin) {
         double throughput = repeats.stream()
                 .collect(Collectors.averagingDouble(point -> Objects.requireNonNull(point.throughput())));

@@ -46,9 +46,8 @@ public record Wall(@Nullable Double plateau, String reason) {
     }
 
     public static Wall of(Curve curve) {
-        List<Reading> readings = Reading.of(curve).stream()
-                .filter(reading -> reading.load() > 0 && reading.throughput() > 0)
-                .toList();
+        List<Reading> readings =
+                Reading.of(curve).stream().filter(Reading::fitsLogAxes).toList();
         if (readings.size() < 2) {
             return new Wall(null, "fewer than two loads show the server's throughput");
         }
@@ -102,12 +101,10 @@ public record Wall(@Nullable Double plateau, String reason) {
             return false;
         }
         Reading top = readings.get(count - 2);
-        Reading before = readings.get(count - 3);
         double fall = Math.log(top.throughput() / last.throughput());
-        double slope = Math.log(top.throughput() / before.throughput()) / Math.log(top.load() / before.load());
         return top.equals(highest(readings))
                 && fall > BEYOND_NOISE * Math.hypot(noise(top), noise(last))
-                && slope > STEEP_SLOPE;
+                && readings.get(count - 3).slopeTo(top) > STEEP_SLOPE;
     }
 
     /** The median of the readings within noise of the highest, which alone would be the luckiest of them. */

@@ -42,23 +42,30 @@ public record SaturationKnee(
                     : new SaturationKnee(KneeStatus.NO_KNEE, wall.reason(), null, null);
         }
         Reading below = readings.get(first - 1);
-        double knee = loadGiving(target, below, above);
+        Interval possible = loadsGiving(target, first > 1 ? readings.get(first - 2) : null, below, above);
         return wall.found()
                 ? new SaturationKnee(
                         KneeStatus.OK,
                         "throughput reaches 95% of its plateau here",
-                        knee,
+                        Math.sqrt(possible.low() * possible.high()),
                         new Interval(below.load(), above.load()))
-                : new SaturationKnee(KneeStatus.AT_LEAST, wall.reason(), knee, null);
+                : new SaturationKnee(KneeStatus.AT_LEAST, wall.reason(), possible.low(), null);
     }
 
-    /** Interpolates on log axes, where a proportional rise is straight and a rounded one nearly so. */
-    private static double loadGiving(double target, Reading below, Reading above) {
-        if (below.load() <= 0 || below.throughput() <= 0) {
+    /**
+     * Where a curve that bends downwards can reach the target between two readings: no sooner than if it kept the
+     * slope that it had, as at a sharp corner, and no later than along the chord. Slopes are on log axes.
+     */
+    private static Interval loadsGiving(double target, @Nullable Reading before, Reading below, Reading above) {
+        if (!below.fitsLogAxes()) {
             double share = (target - below.throughput()) / (above.throughput() - below.throughput());
-            return below.load() + share * (above.load() - below.load());
+            double load = below.load() + share * (above.load() - below.load());
+            return new Interval(load, load);
         }
-        double share = Math.log(target / below.throughput()) / Math.log(above.throughput() / below.throughput());
-        return below.load() * Math.pow(above.load() / below.load(), share);
+        double chord = below.slopeTo(above);
+        double kept = before != null && before.fitsLogAxes() ? before.slopeTo(below) : 1;
+        double gain = target / below.throughput();
+        return new Interval(
+                below.load() * Math.pow(gain, 1 / Math.max(kept, chord)), below.load() * Math.pow(gain, 1 / chord));
     }
 }

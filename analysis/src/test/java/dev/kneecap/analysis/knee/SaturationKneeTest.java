@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.Reading;
 import dev.kneecap.analysis.curve.Wall;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class SaturationKneeTest {
@@ -35,6 +36,20 @@ class SaturationKneeTest {
         assertThat(knee.status()).isEqualTo(KneeStatus.AT_LEAST);
         assertThat(knee.knee()).isCloseTo(7.6, within(1e-9));
         assertThat(knee.interval()).isNull();
+    }
+
+    @Test
+    void theLowerBoundHoldsWhenTheCornerLiesJustPastTheLastLoadButOne() {
+        // Proportional up to load 5 and flat from there, so 95% of the plateau comes at 4.75.
+        assertThat(find(doubling(10, 20, 40, 50)).knee()).isCloseTo(4.75, within(1e-9));
+    }
+
+    @Test
+    void followsARoundedCurve() {
+        Curve rounded = doubling(IntStream.range(0, 12)
+                .mapToDouble(i -> 1 - Math.exp(-(1 << i) / 15.0))
+                .toArray());
+        assertThat(find(rounded).knee()).isCloseTo(15 * Math.log(20), withinPercentage(5));
     }
 
     @Test

@@ -74,7 +74,9 @@ final class Panel {
         }
         addMarks("dominated", Marks.CROSS, each -> positions(each, point -> point.dominatedBy() != null));
         addMarks(
-                "power knee",
+                curves.stream().allMatch(each -> each.power().bracketed())
+                        ? "power knee"
+                        : "power knee (not bracketed if at an end)",
                 Marks.RING,
                 each -> positions(each, point -> point.verdicts().contains(Verdict.KNEE)));
         addMarks(
@@ -106,10 +108,18 @@ final class Panel {
         styler.setxAxisTickLabelsFormattingFunction(Words::number).setyAxisTickLabelsFormattingFunction(Words::number);
         styler.setChartBackgroundColor(Color.WHITE).setChartFontColor(INK).setChartPadding(14);
         styler.setChartTitleFont(TEXT.deriveFont(Font.BOLD, 15f))
-                .setPlotContentSize(1)
+                .setPlotContentSize(0.96)
                 .setMarkerSize(8);
-        styler.setLegendPosition(LegendPosition.InsideNW).setLegendFont(TEXT).setLegendBorderColor(Color.LIGHT_GRAY);
+        styler.setLegendPosition(legendCorner()).setLegendFont(TEXT).setLegendBorderColor(Color.LIGHT_GRAY);
         styler.setLegendBackgroundColor(new Color(255, 255, 255, 200));
+    }
+
+    /** More load climbs to the right, but a larger batch cap under a burst comes down from the left. */
+    private LegendPosition legendCorner() {
+        boolean topLeftIsTaken = curves.stream()
+                .flatMap(each -> positions(each, _ -> true).stream())
+                .anyMatch(each -> each.throughput() < right / 2 && each.latencyMs() > topMs / 2);
+        return topLeftIsTaken ? LegendPosition.InsideNE : LegendPosition.InsideNW;
     }
 
     /** A thin line follows the knob through every point, and a thick one joins the frontier. */
@@ -118,7 +128,7 @@ final class Panel {
                 .sorted(Comparator.comparingDouble(Position::throughput))
                 .toList();
         add("sweep " + index, positions(findings, _ -> true), colour, SeriesMarkers.NONE)
-                .setLineStyle(SeriesLines.DOT_DOT)
+                .setLineStyle(new BasicStroke(0.7f))
                 .setShowInLegend(false);
         String label = (curves.size() == 1 ? "frontier" : name(findings)) + ", by "
                 + Words.printable(findings.curve().axis().name());

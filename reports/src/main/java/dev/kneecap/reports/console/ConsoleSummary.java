@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 public final class ConsoleSummary {
     private static final int LABEL_WIDTH = 19;
 
-    /** Up to 81 characters that end at a space, so that a labelled line fits in 100 columns. */
-    private static final Pattern LINE = Pattern.compile("(.{1,81})(?: |$)");
+    /** Up to 81 characters (100 with the label) that end at a space, but not between a figure and its unit. */
+    private static final Pattern LINE = Pattern.compile("(.{1,81})(?:(?<!\\d) |$)");
 
     /** More curves than this scroll out of sight if each is shown in full. */
     private static final int MOST_IN_FULL = 4;

@@ -7,6 +7,7 @@ import dev.kneecap.analysis.curve.Slo;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** The wording that every report shares. */
@@ -22,6 +23,9 @@ public final class Words {
     public static String number(double value) {
         if (!Double.isFinite(value)) {
             return Double.isNaN(value) ? "-" : "inf";
+        }
+        if (value != 0 && Math.abs(value) < 0.001) {
+            return String.format(Locale.ROOT, "%.2e", value);
         }
         BigDecimal exact = BigDecimal.valueOf(value);
         BigDecimal rounded =
