@@ -1,0 +1,15 @@
+package dev.kneecap.load.text;
+
+/** Counts tokens. Any thread may use it. */
+public interface Tokenizer extends AutoCloseable {
+    /** The tokens of the text alone: no special token is added, and nothing is cut off. */
+    int count(String text);
+
+    @Override
+    default void close() {}
+
+    /** OpenAI's cl100k vocabulary, which needs no file and no network. */
+    static Tokenizer bundled() {
+        return BundledTokenizer.INSTANCE;
+    }
+}
