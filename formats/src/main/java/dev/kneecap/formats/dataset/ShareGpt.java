@@ -1,8 +1,8 @@
 package dev.kneecap.formats.dataset;
 
+import dev.kneecap.formats.table.Header;
 import dev.kneecap.formats.table.Row;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -32,7 +32,7 @@ final class ShareGpt {
 
     private static String said(JsonNode message, Set<String> speakers) {
         String speaker = message.path("from").stringValueOpt().orElse("");
-        return speakers.contains(speaker.strip().toLowerCase(Locale.ROOT))
+        return speakers.contains(Header.key(speaker))
                 ? message.path("value").stringValueOpt().orElse("")
                 : "";
     }

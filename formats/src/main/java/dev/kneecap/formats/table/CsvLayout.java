@@ -26,10 +26,13 @@ record CsvLayout(char separator, int titleRows, Header header, NumberStyle numbe
         List<String> widest = List.of();
         for (char separator : List.of(',', ';', '\t')) {
             List<List<String>> records = records(sample.substring(0, end), separator);
+            long fullestAbove = 0;
             for (int i = 0; i < records.size() && i <= MAX_TITLE_ROWS; i++) {
                 List<String> names = records.get(i).subList(0, CsvRecords.usedWidth(records.get(i)));
-                // Under a row as full as itself, a row is data that happens to hold a column's name.
-                if (i > 0 && filled(records.get(i - 1)) >= filled(names)) {
+                // Under a row as full as itself, with no gap, a row is data that happens to hold a column's name.
+                boolean couldBeHeader = filled(names) > fullestAbove;
+                fullestAbove = names.isEmpty() ? 0 : Math.max(fullestAbove, filled(names));
+                if (!couldBeHeader) {
                     continue;
                 }
                 widest = names.size() > widest.size() ? names : widest;

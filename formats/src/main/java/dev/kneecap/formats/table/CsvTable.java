@@ -60,7 +60,7 @@ final class CsvTable extends Table {
         if (!regular || cells.size() < layout.width() || CsvRecords.usedWidth(cells) > layout.width()) {
             throw row.fault(
                     Row.quote(String.join(String.valueOf(layout.separator()), cells)) + " has " + cells.size()
-                            + " cells, but the header has " + layout.width()
+                            + (cells.size() == 1 ? " cell" : " cells") + ", but the header has " + layout.width()
                             + "; give every row a cell for each column, and put quotes around a value that holds the separator");
         }
         String label = cells.getFirst();

@@ -64,8 +64,12 @@ final class NumberStyle {
         }
     }
 
-    /** The message of a refusal goes on from the value: "'1,234' could be ...". */
-    BigDecimal read(String text) {
+    /**
+     * The message of a refusal goes on from the value: "'1,234' could be ...".
+     *
+     * @param isCount whether the value must be whole, which settles 1,234 though not 1,000
+     */
+    BigDecimal read(String text, boolean isCount) {
         if (text.length() <= MAX_CHARS && isDigits(text)) {
             return new BigDecimal(text);
         }
@@ -84,6 +88,11 @@ final class NumberStyle {
         BigDecimal withComma = Mark.COMMA.read(number);
         if (withPoint.compareTo(withComma) == 0 || (pointIsStandard && !number.contains(","))) {
             return withPoint;
+        }
+        if (isCount && withPoint.min(withComma).stripTrailingZeros().scale() > 0 && withPoint.signum() > 0) {
+            mark = withPoint.compareTo(withComma) > 0 ? Mark.POINT : Mark.COMMA;
+            evidence = text;
+            return mark.read(number);
         }
         String fraction = withPoint.min(withComma).toPlainString();
         String whole = withPoint.max(withComma).toPlainString();

@@ -67,8 +67,12 @@ public final class Row {
 
     /** A finite number, with every digit that the file gives. */
     public @Nullable BigDecimal decimal(String key) {
+        return decimal(key, false);
+    }
+
+    private @Nullable BigDecimal decimal(String key, boolean isCount) {
         JsonNode cell = json(key);
-        BigDecimal value = cell.isBigDecimal() || cell.isIntegralNumber() ? cell.decimalValue() : parse(key);
+        BigDecimal value = cell.isBigDecimal() || cell.isIntegralNumber() ? cell.decimalValue() : parse(key, isCount);
         if (value != null
                 && (Math.abs((long) value.scale()) > MAX_EXPONENT || Double.isInfinite(value.doubleValue()))) {
             throw fault(key, "is out of range");
@@ -76,13 +80,13 @@ public final class Row {
         return value;
     }
 
-    private @Nullable BigDecimal parse(String key) {
+    private @Nullable BigDecimal parse(String key, boolean isCount) {
         String text = text(key);
         if (text == null || NO_VALUE.contains(text.toLowerCase(Locale.ROOT))) {
             return null;
         }
         try {
-            return numbers.read(text);
+            return numbers.read(text, isCount);
         } catch (BadInputException e) {
             throw fault(key, String.valueOf(e.getMessage()));
         }
@@ -99,7 +103,7 @@ public final class Row {
 
     /** A whole number from 0 to {@code max}. */
     public @Nullable Integer count(String key, int max) {
-        BigDecimal cell = decimal(key);
+        BigDecimal cell = decimal(key, true);
         if (cell == null) {
             return null;
         }
@@ -145,7 +149,7 @@ public final class Row {
     /** A fault in one cell. {@code why} goes on from the cell's value, as in "is not a number". */
     public BadInputException fault(String key, String why) {
         JsonNode cell = json(key);
-        String value = quote(cell.isString() ? cell.asString() : cell.toString());
+        String value = quote(cell.isValueNode() ? cell.asString() : cell.toString());
         return new BadInputException(
                 file.place(line) + ", column " + quote(header.name(key)) + ": " + value + " " + why);
     }

@@ -11,7 +11,8 @@ public abstract sealed class Table implements AutoCloseable permits CsvTable, Js
     /** How much of a file is looked at for its format, header and decimal mark. */
     static final int SAMPLE_CHARS = 256 * 1024;
 
-    private static final Pattern JSON_START = Pattern.compile("\\s*(?:\\{|\\[\\s*[{\\[\\]\"])");
+    /** A comment or code fence on top is still taken for JSON, so that the refusal points at that line. */
+    private static final Pattern JSON_START = Pattern.compile("\\s*+(?:(?:```|//).*+\\s++)?(?:\\{|\\[\\s*[{\\[\\]\"])");
 
     /**
      * What a reader looks for, which is how the header is told from the titles above it.

@@ -27,7 +27,7 @@ final class DateClock implements Clock {
 
     /** Whether a timestamp is meant as a date or a time of day, and not as a number. */
     static boolean suits(String text) {
-        return text.matches("(?s).*[:/].*|\\d+-\\d+-.*");
+        return text.matches("(?s).*\\d[:/].*|\\d+-\\d+-.*");
     }
 
     @Override

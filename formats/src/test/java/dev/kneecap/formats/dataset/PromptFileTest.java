@@ -131,7 +131,7 @@ class PromptFileTest {
             {"conversations":[],"audio_0":"a.wav"}     | (audio_column) is not supported
             prompt,id/a,1/,2                           | line 3: the row has no prompt in 'prompt'
             prompt/Hello, world                        | put quotes around a value
-            kind,body/question,Why?                    | found the columns 'kind', 'body'
+            kind,body/,a/question,Why?                 | found the columns 'kind', 'body'
             {"messages":[]}                            | found the columns 'messages'
             {"prompt":["a"]}                           | is a list or an object
             prompt,system_0,system_1/a,b,c             | is a second system prompt

@@ -72,6 +72,15 @@ class TableTest {
     }
 
     @Test
+    void aCountSettlesTheDecimalMark() throws IOException {
+        assertThat(rows("load;ttft_ms\n4.808;1\n3.000;1\n"))
+                .extracting(row -> row.count("load", 9999))
+                .containsExactly(4808, 3000);
+        assertThatThrownBy(() -> rows("load;ttft_ms\n3.000;1\n").getFirst().count("load", 9999))
+                .hasMessageContaining("could be");
+    }
+
+    @Test
     void blankCellsAreMissing() throws IOException {
         assertThat(numbers("load\tttft_ms\n\t1\n2\tN/A\n")).containsExactly(null, 1.0, 2.0, null);
         assertThat(numbers("{\"load\":null,\"ttft_ms\":1}{\"load\":2}")).containsExactly(null, 1.0, 2.0, null);
@@ -109,6 +118,7 @@ class TableTest {
                 List.of("{\"load\":1,\"ttft_ms\":[2]}", "is a list"),
                 List.of("{\"load\":1,\"ttft_ms\":2}\n{\"load\":", "line 2: not valid JSON"),
                 List.of("[{\"load\":1,\"ttft_ms\":2}", "not valid JSON"),
+                List.of("// runs\n{\"load\":1}", "line 1: not valid JSON"),
                 List.of("[[1, 2]]", "each row must be a JSON object"),
                 List.of(" \n", "the file is empty"));
     }
@@ -144,6 +154,7 @@ class TableTest {
     @Property(seed = "7", tries = 300)
     void digitsReadTheSameWithAndWithoutASign(@ForAll @IntRange(min = 0) int value) {
         // The sign sends the text down the general path, past the short cut for bare digits.
-        assertThat(new NumberStyle(false).read("" + value)).isEqualTo(new NumberStyle(false).read("+" + value));
+        assertThat(new NumberStyle(false).read("" + value, false))
+                .isEqualTo(new NumberStyle(false).read("+" + value, false));
     }
 }
