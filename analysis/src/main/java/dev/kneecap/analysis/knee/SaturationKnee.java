@@ -17,7 +17,7 @@ public record SaturationKnee(
         String reason,
         @Nullable Double knee,
         @Nullable Interval interval) {
-    private static final double SHARE_OF_PLATEAU = 0.95;
+    public static final double SHARE_OF_PLATEAU = 0.95;
 
     /** Takes the readings in order of load. */
     public static SaturationKnee find(List<Reading> readings, Wall wall) {

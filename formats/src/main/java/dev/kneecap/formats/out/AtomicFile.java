@@ -12,8 +12,9 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFileAttributeView;
+import java.util.Objects;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
+import tools.jackson.core.exc.JacksonIOException;
 
 /** Writes a file whole or not at all: a reader, or a failure half-way, sees the old content or the new. */
 public final class AtomicFile {
@@ -41,7 +42,9 @@ public final class AtomicFile {
                 writeDirectly(path, content);
             }
         } catch (IOException e) {
-            throw new UncheckedIOException("cannot write " + path + ": " + cause(e), e);
+            throw failure(path, e);
+        } catch (JacksonIOException e) {
+            throw failure(path, Objects.requireNonNull(e.getCause()));
         }
     }
 
@@ -68,13 +71,14 @@ public final class AtomicFile {
         }
     }
 
-    private static @Nullable String cause(IOException failure) {
-        return switch (failure) {
+    private static UncheckedIOException failure(Path path, IOException failure) {
+        String cause = switch (failure) {
             case AccessDeniedException _ -> "permission denied";
             case FileAlreadyExistsException e -> e.getFile() + " is not a folder";
             case NoSuchFileException _ -> "its folder cannot be made";
             case FileSystemException e -> e.getReason();
             default -> failure.getMessage();
         };
+        return new UncheckedIOException("cannot write " + path + ": " + cause, failure);
     }
 }

@@ -6,6 +6,7 @@ import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.findings.JudgedPoint;
 import dev.kneecap.analysis.findings.Verdict;
 import dev.kneecap.analysis.knee.KneeStatus;
+import dev.kneecap.analysis.knee.SaturationKnee;
 import dev.kneecap.reports.words.Words;
 import java.awt.BasicStroke;
 import java.awt.Color;
@@ -16,6 +17,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 import org.knowm.xchart.XYChart;
 import org.knowm.xchart.XYSeries;
@@ -82,15 +84,11 @@ final class Panel {
         addMarks(
                 "saturation knee",
                 Marks.DIAMOND,
-                each -> onTheLine(
-                        each,
-                        each.saturation().status() == KneeStatus.OK
-                                ? each.saturation().knee()
-                                : null));
+                each -> onTheLine(each, Position::throughput, saturatedThroughput(each)));
         addMarks(
                 "segmented knee",
                 Marks.SQUARE,
-                each -> onTheLine(each, each.segmented().knee()));
+                each -> onTheLine(each, Position::load, each.segmented().knee()));
         slos().stream().filter(slo -> slo.limitMs() <= topMs).forEach(this::addSlo);
         chart.addAnnotation(new PointLabels(labels()));
         return chart;
@@ -196,14 +194,23 @@ final class Panel {
                 .toList();
     }
 
-    /** Where a load between two measured ones falls on the line that joins them. */
-    private static List<Position> onTheLine(Findings findings, @Nullable Double load) {
+    private static @Nullable Double saturatedThroughput(Findings findings) {
+        Double plateau = findings.wall().plateau();
+        return plateau == null || findings.saturation().status() != KneeStatus.OK
+                ? null
+                : SaturationKnee.SHARE_OF_PLATEAU * plateau;
+    }
+
+    /** Where the line through the points first rises to a value of one of their figures. */
+    private static List<Position> onTheLine(
+            Findings findings, ToDoubleFunction<Position> figure, @Nullable Double value) {
         List<Position> line = positions(findings, _ -> true);
-        for (int i = 1; load != null && i < line.size(); i++) {
+        for (int i = 1; value != null && i < line.size(); i++) {
             Position from = line.get(i - 1);
             Position to = line.get(i);
-            if (from.load() < load && load <= to.load()) {
-                double share = (load - from.load()) / (to.load() - from.load());
+            double share =
+                    (value - figure.applyAsDouble(from)) / (figure.applyAsDouble(to) - figure.applyAsDouble(from));
+            if (share > 0 && share <= 1) {
                 return List.of(new Position(
                         to.point(),
                         from.throughput() + share * (to.throughput() - from.throughput()),
