@@ -29,9 +29,9 @@ public final class VectorAttention implements DecodeAttention {
         for (int sequence = 0; sequence < batch.size(); sequence++) {
             int length = batch.length(sequence);
             for (int kvHead = 0; kvHead < shape.kvHeads(); kvHead++) {
-                long groupStart = ((long) sequence * shape.kvHeads() + kvHead) * shape.groupSize() * shape.headSize();
+                long firstHead = ((long) sequence * shape.kvHeads() + kvHead) * shape.groupSize();
                 for (HeadTile tile : group) {
-                    tile.start(queries, groupStart);
+                    tile.start(queries, firstHead);
                 }
                 for (int i = 0; i < shape.blocksFor(length); i++) {
                     int tokens = Math.min(shape.blockSize(), length - i * shape.blockSize());
@@ -40,7 +40,7 @@ public final class VectorAttention implements DecodeAttention {
                     }
                 }
                 for (HeadTile tile : group) {
-                    tile.finish(output, groupStart);
+                    tile.finish(output, firstHead);
                 }
             }
         }
