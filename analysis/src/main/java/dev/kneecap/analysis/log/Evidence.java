@@ -9,6 +9,9 @@ import java.util.Map;
 
 /** The part of a point's history that is kept in full: the first few requests of each status, and every error's count. */
 public final class Evidence {
+    /** Failed and cut-off requests are the evidence of a fault, so this many are kept whatever the sample size. */
+    public static final int MIN_FAULTS_KEPT = 20;
+
     /** Messages often hold a request's own numbers, so their variety has no natural end. */
     private static final int MAX_DISTINCT_ERRORS = 100;
 
@@ -31,7 +34,8 @@ public final class Evidence {
 
     void add(RequestRecord request) {
         Status status = request.reply().status();
-        if (sampled.merge(status, 1, Integer::sum) <= sampleSize) {
+        if (sampled.merge(status, 1, Integer::sum)
+                <= Math.max(sampleSize, status == Status.SUCCESSFUL ? 0 : MIN_FAULTS_KEPT)) {
             samples.add(request);
         } else {
             successesFull |= status == Status.SUCCESSFUL;

@@ -5,6 +5,7 @@ import dev.kneecap.analysis.log.Field;
 import dev.kneecap.analysis.log.RequestLog;
 import java.util.Optional;
 import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
 import org.apache.commons.math3.stat.StatUtils;
 
 /**
@@ -34,7 +35,13 @@ public final class Stability {
 
     private Optional<Caveat> judge() {
         double arrivalsPerQuarter = (log.size() - arrivedBy(fromSeconds)) / 4.0;
-        if (spanSeconds <= 0 || 4 * arrivalsPerQuarter < MIN_ARRIVALS - 1) {
+        // Even the first requests, which met an empty server, would then still be filling it in the second quarter.
+        boolean longRequests = IntStream.range(0, MIN_ARRIVALS)
+                                .mapToDouble(id -> log.get(Field.END_SECONDS, id) - log.get(Field.DUE_SECONDS, id))
+                                .sum()
+                        / MIN_ARRIVALS
+                > spanSeconds / 4;
+        if (longRequests || spanSeconds <= 0 || 4 * arrivalsPerQuarter < MIN_ARRIVALS - 1) {
             return Optional.of(Caveat.TOO_SHORT);
         }
         double earlier = StatUtils.mean(backlogs(1));

@@ -61,7 +61,7 @@ public record Measurement(
 
     /** Whether it belongs on a curve: one that was interrupted, or that ran out of tokens, is only a fragment. */
     public boolean isUsable() {
-        return !ending.interrupted() && ending.causes().noneMatch(cause -> cause.rule() instanceof Rule.MaxTokens);
+        return !ending.interrupted() && !ending.wasCausedBy(Rule.MaxTokens.class);
     }
 
     public Axis axis() {

@@ -7,6 +7,7 @@ import dev.kneecap.analysis.stop.Rule;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,19 @@ public record PointPlan(
         var more = new ArrayList<>(constraints);
         more.add(Constraint.of(rule));
         return new PointPlan(index, load, more, timing, seed, sampleSize, setting);
+    }
+
+    /** With these constraints in place of any of the same kinds. */
+    public PointPlan replacing(List<Constraint> others) {
+        List<Constraint> merged = Stream.concat(
+                        others.stream(),
+                        constraints.stream()
+                                .filter(own -> others.stream()
+                                        .noneMatch(other -> other.rule()
+                                                .kind()
+                                                .equals(own.rule().kind()))))
+                .toList();
+        return new PointPlan(index, load, merged, timing, seed, sampleSize, setting);
     }
 
     public PointPlan with(Timing newTiming) {

@@ -7,6 +7,7 @@ import dev.kneecap.analysis.stop.Constraint;
 import dev.kneecap.analysis.stop.Rule;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * What the points of a run have in common.
@@ -20,6 +21,12 @@ public record PointTemplate(List<List<Constraint>> constraints, Timing timing, l
                 Timing.NONE,
                 PointPlan.DEFAULT_SEED,
                 PointPlan.DEFAULT_SAMPLE_SIZE);
+    }
+
+    public List<PointPlan> plans(List<Load> loads) {
+        return IntStream.range(0, loads.size())
+                .mapToObj(index -> plan(index, loads.get(index)))
+                .toList();
     }
 
     public PointPlan plan(int index, Load load) {

@@ -111,9 +111,9 @@ public final class Prober {
                 "the run used up its %,.0f seconds (--max-total-seconds)".formatted(budget.seconds()));
     }
 
-    /** Goes on although a constraint with {@code stopping_scope=all} ended the last point. */
-    public void overruleConstraint() {
-        if (halt != null && halt.cause() == Halt.Cause.CONSTRAINT) {
+    /** Goes on although the last point halted the run, if it did so for this cause. */
+    public void overrule(Halt.Cause cause) {
+        if (halt != null && halt.cause() == cause) {
             halt = null;
         }
     }
@@ -130,6 +130,10 @@ public final class Prober {
     /** Every point so far, in the order measured. */
     public List<Measurement> measurements() {
         return Collections.unmodifiableList(measurements);
+    }
+
+    public Budget budget() {
+        return budget;
     }
 
     public double elapsedSeconds() {

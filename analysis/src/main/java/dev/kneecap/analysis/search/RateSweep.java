@@ -5,17 +5,19 @@ import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.point.PointPlan;
 import dev.kneecap.analysis.point.Timing;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
 /** GuideLLM's sweep: one request at a time, then as fast as possible, then even steps of rate between the two. */
-public record RateSweep(int maxPoints, Arrivals arrivals, int maxConcurrency) implements Search {
+public record RateSweep(int points, Arrivals arrivals, int maxConcurrency) implements Search {
     @Override
     public Optional<Conclusion> run(Prober prober) {
         Optional<Measurement> slowest = prober.measure(new Load.Synchronous(), RateSweep::withoutRampUp);
-        prober.overruleConstraint();
+        prober.overrule(Halt.Cause.CONSTRAINT);
         Optional<Measurement> fastest = prober.measure(new Load.Throughput(maxConcurrency));
-        prober.overruleConstraint();
+        prober.overrule(Halt.Cause.CONSTRAINT);
         if (slowest.isEmpty() || fastest.isEmpty()) {
             return Optional.empty();
         }
@@ -28,7 +30,7 @@ public record RateSweep(int maxPoints, Arrivals arrivals, int maxConcurrency) im
         }
         // One request at a time already fills a server that does not batch, whose knee then lies below that rate.
         double from = high < 2 * low ? 0 : low;
-        int steps = maxPoints - 2;
+        int steps = points - 2;
         for (int step = 1; step <= steps; step++) {
             var load = new Load.Rate(from + step * (high - from) / steps, arrivals, maxConcurrency);
             var _ = prober.measure(load, RateSweep::withoutRampUp);
@@ -41,7 +43,9 @@ public record RateSweep(int maxPoints, Arrivals arrivals, int maxConcurrency) im
     }
 
     @Override
-    public List<Load> knownLoads() {
-        return List.of(new Load.Synchronous(), new Load.Throughput(maxConcurrency));
+    public List<PointPlan> worstCase(PointTemplate template) {
+        var loads = new ArrayList<Load>(Collections.nCopies(points, new Load.Throughput(maxConcurrency)));
+        loads.set(0, new Load.Synchronous());
+        return template.plans(loads);
     }
 }

@@ -1,6 +1,6 @@
 package dev.kneecap.analysis.search;
 
-import dev.kneecap.analysis.load.Load;
+import dev.kneecap.analysis.point.PointPlan;
 import java.util.List;
 import java.util.Optional;
 
@@ -9,9 +9,6 @@ public interface Search {
     /** Measures points until it has its answer or the prober gives no more. */
     Optional<Conclusion> run(Prober prober);
 
-    /** The most points that it can measure. */
-    int maxPoints();
-
-    /** The loads of its first points, as far as they are known before any has been measured. */
-    List<Load> knownLoads();
+    /** As many points as it can measure, each as large as it can be. A rate that is not yet known is unthrottled. */
+    List<PointPlan> worstCase(PointTemplate template);
 }

@@ -19,14 +19,9 @@ public record SettingSweep(List<Load> loads, List<PointPlan.Setting> settings) i
     }
 
     @Override
-    public int maxPoints() {
-        return loads.size() * settings.size();
-    }
-
-    @Override
-    public List<Load> knownLoads() {
-        return loads.stream()
+    public List<PointPlan> worstCase(PointTemplate template) {
+        return template.plans(loads.stream()
                 .flatMap(load -> Collections.nCopies(settings.size(), load).stream())
-                .toList();
+                .toList());
     }
 }

@@ -20,6 +20,10 @@ public record Ending(
     /** No rule had a part in it. */
     public static final Ending NATURAL = new Ending(List.of(), List.of(), false, null);
 
+    public boolean wasCausedBy(Class<? extends Rule> kind) {
+        return causes().anyMatch(cause -> kind.isInstance(cause.rule()));
+    }
+
     public Stream<Constraint> causes() {
         return Stream.concat(endedSending.stream(), endedPoint.stream()).distinct();
     }

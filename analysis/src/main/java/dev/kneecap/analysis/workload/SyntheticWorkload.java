@@ -17,7 +17,11 @@ import umontreal.ssj.rng.RandomStream;
 public record SyntheticWorkload(
         Lengths first, Lengths later, int turns, Spread delaySeconds, List<PrefixBucket> prefixes) implements Workload {
 
-    public record Lengths(Spread promptTokens, Spread outputTokens) {}
+    public record Lengths(Spread promptTokens, Spread outputTokens) {
+        double maxTokens() {
+            return promptTokens.max() + outputTokens.max();
+        }
+    }
 
     /** {@code count} prefixes of one length, picked with the bucket's share of the total weight. */
     public record PrefixBucket(double weight, int count, int tokens) {}
@@ -30,6 +34,13 @@ public record SyntheticWorkload(
     public static SyntheticWorkload of(Spread promptTokens, Spread outputTokens) {
         var lengths = new Lengths(promptTokens, outputTokens);
         return new SyntheticWorkload(lengths, lengths, 1, Spread.fixed(0), List.of());
+    }
+
+    /** The most tokens that one request can hold, prompt and reply together. */
+    public double maxTokensPerRequest() {
+        return prefixes.stream().mapToInt(PrefixBucket::tokens).max().orElse(0)
+                + first.maxTokens()
+                + (turns - 1) * later.maxTokens();
     }
 
     @Override

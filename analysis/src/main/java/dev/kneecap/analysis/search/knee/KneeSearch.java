@@ -4,10 +4,13 @@ import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.knee.SegmentedKnee;
 import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.point.Measurement;
+import dev.kneecap.analysis.point.PointPlan;
 import dev.kneecap.analysis.search.Conclusion;
+import dev.kneecap.analysis.search.PointTemplate;
 import dev.kneecap.analysis.search.Prober;
 import dev.kneecap.analysis.search.Search;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeSet;
@@ -66,12 +69,10 @@ public record KneeSearch(List<Integer> initialStreams, boolean adaptive, int poi
     }
 
     @Override
-    public int maxPoints() {
-        return initialStreams.size() + (adaptive ? 2 * pointsEachSide + 1 : 0);
-    }
-
-    @Override
-    public List<Load> knownLoads() {
-        return initialStreams.stream().<Load>map(Load.Concurrent::new).toList();
+    public List<PointPlan> worstCase(PointTemplate template) {
+        var streams = new ArrayList<>(initialStreams);
+        streams.addAll(Collections.nCopies(
+                adaptive ? 2 * pointsEachSide + 1 : 0, initialStreams.getLast() + (pointsEachSide + 1) * maxStep));
+        return template.plans(streams.stream().<Load>map(Load.Concurrent::new).toList());
     }
 }

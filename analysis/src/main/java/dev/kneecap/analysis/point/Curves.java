@@ -1,0 +1,56 @@
+package dev.kneecap.analysis.point;
+
+import dev.kneecap.analysis.curve.Axis;
+import dev.kneecap.analysis.curve.Curve;
+import dev.kneecap.analysis.load.Load;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+
+/** Sorts a run's measurements into curves. */
+public final class Curves {
+    private Curves() {}
+
+    /** One curve for each axis or, where a server setting was swept, for each load that it was swept under. */
+    public static List<Curve> of(List<Measurement> measurements) {
+        // A sweep's first point only finds its lowest rate. Having no queue, it would outshine every open loop.
+        boolean sweep = measurements.stream().anyMatch(point -> point.axis().equals(Axis.RATE));
+        var groups = new LinkedHashMap<String, List<Measurement>>();
+        for (Measurement point : measurements) {
+            if (point.isUsable() && !(sweep && point.plan().load() instanceof Load.Synchronous)) {
+                groups.computeIfAbsent(name(point), _ -> new ArrayList<>()).add(point);
+            }
+        }
+        return groups.entrySet().stream()
+                .map(group -> curve(group.getKey(), group.getValue()))
+                .toList();
+    }
+
+    public static String name(Measurement point) {
+        Load load = point.plan().load();
+        if (point.plan().setting() == null) {
+            return load.axis().name();
+        }
+        String value = Double.isFinite(load.value())
+                ? BigDecimal.valueOf(load.value()).stripTrailingZeros().toPlainString()
+                : "unthrottled";
+        return point.axis().name() + " at " + load.axis().name() + " " + value;
+    }
+
+    private static Curve curve(String name, List<Measurement> points) {
+        Measurement first = points.getFirst();
+        String arrivals = switch (points.getLast().plan().load()) {
+            case Load.Rate rate -> rate.arrivals().key();
+            case Load.Replay _ -> "trace";
+            default -> null;
+        };
+        return new Curve(
+                name,
+                first.axis(),
+                first.origin(),
+                first.origin(),
+                arrivals,
+                points.stream().map(Measurement::operatingPoint).toList());
+    }
+}
