@@ -32,6 +32,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <jmh.version>1.37</jmh.version>
     <!-- Modules that compile against the Vector API name it here. -->
     <added.modules>java.base</added.modules>
@@ -198,7 +199,6 @@
             <compilerArgs>
               <arg>--add-modules=${added.modules}</arg>
               <arg>-Xlint:all,-processing,-incubating,-serial,-classfile,-path</arg>
-              <arg>-Werror</arg>
             </compilerArgs>
           </configuration>
         </plugin>

@@ -3,10 +3,12 @@ package dev.kneecap.cli;
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.engine.options.RunOptions;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import tools.jackson.databind.node.JsonNodeFactory;
 
 /** The options that say what to read off a curve, for every command that reports one. */
 final class FindingOptions {
@@ -15,7 +17,7 @@ final class FindingOptions {
             paramLabel = "NAME",
             description = "The latency on the y axis and in the power knee: ttft (default), tpot, e2e or stall. "
                     + "Add _mean, _p95 and so on for a statistic other than the median.")
-    private String latency = Latency.DEFAULT.key();
+    private @Nullable String latency;
 
     @Option(
             names = "--slo",
@@ -24,18 +26,20 @@ final class FindingOptions {
     private List<String> slos = new ArrayList<>();
 
     Latency latency() {
-        return parse("--latency", latency, Latency::parse);
+        String name = latency;
+        return name == null ? Latency.DEFAULT : BadInputException.at("--latency", () -> Latency.parse(name));
     }
 
     List<Slo> slos() {
-        return slos.stream().map(slo -> parse("--slo", slo, Slo::parse)).toList();
+        return slos.stream()
+                .map(slo -> BadInputException.at("--slo", () -> Slo.parse(slo)))
+                .toList();
     }
 
-    private static <T> T parse(String option, String text, Function<String, T> parser) {
-        try {
-            return parser.apply(text);
-        } catch (BadInputException e) {
-            throw e.at(option);
+    void addTo(RunOptions options) {
+        slos.forEach(options::slo);
+        if (latency != null) {
+            options.set("latency", JsonNodeFactory.instance.stringNode(latency));
         }
     }
 }

@@ -11,6 +11,7 @@ import dev.kneecap.analysis.findings.JudgedPoint;
 import dev.kneecap.reports.words.Words;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -38,7 +39,11 @@ public final class ConsoleSummary {
     }
 
     public static String render(Findings findings) {
-        return Stream.of(title(findings), answers(findings), points(findings), TerminalPlot.render(findings))
+        return Stream.of(
+                        title(findings),
+                        labelled(Answers.of(findings)),
+                        points(findings),
+                        TerminalPlot.render(findings))
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("\n"));
     }
@@ -57,14 +62,14 @@ public final class ConsoleSummary {
                 + (unstated ? "; the source does not name its latency statistic" : "") + ")\n";
     }
 
-    private static String answers(Findings findings) {
+    /** Sentences in a wrapped column beside their labels. */
+    public static String labelled(Map<String, String> sentences) {
         StringBuilder text = new StringBuilder();
-        Answers.of(findings)
-                .forEach((label, answer) -> text.append(("  %-" + (LABEL_WIDTH - 2) + "s").formatted(label))
-                        .append(LINE.matcher(answer)
-                                .replaceAll("$1\n")
-                                .indent(LABEL_WIDTH)
-                                .stripLeading()));
+        sentences.forEach((label, answer) -> text.append(("  %-" + (LABEL_WIDTH - 2) + "s").formatted(label))
+                .append(LINE.matcher(answer)
+                        .replaceAll("$1\n")
+                        .indent(LABEL_WIDTH)
+                        .stripLeading()));
         return text.toString();
     }
 

@@ -1,0 +1,31 @@
+package dev.kneecap.engine.run;
+
+import dev.kneecap.analysis.findings.Findings;
+import dev.kneecap.formats.run.RunReport;
+import dev.kneecap.reports.console.ConsoleSummary;
+import dev.kneecap.reports.console.RunSummary;
+import dev.kneecap.reports.words.Words;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What a run measured and concluded.
+ *
+ * @param subject what was measured, in a few words
+ * @param files those that were written
+ */
+public record RunResult(String subject, RunReport report, List<Path> files) {
+    /** The first curve's findings; most runs have just one. */
+    public Optional<Findings> findings() {
+        return report.findings().stream().findFirst();
+    }
+
+    /** The text that the command prints. */
+    public String summary() {
+        Map<String, String> lines = RunSummary.of(report.measurements(), report.conclusion());
+        return Words.printable(subject) + "\n" + ConsoleSummary.labelled(lines) + "\n"
+                + ConsoleSummary.render(report.findings());
+    }
+}

@@ -1,0 +1,100 @@
+package dev.kneecap.engine.run;
+
+import dev.kneecap.analysis.load.Arrivals;
+import dev.kneecap.analysis.load.Load;
+import dev.kneecap.analysis.point.PointPlan;
+import dev.kneecap.analysis.stop.Limits;
+import dev.kneecap.analysis.workload.Request;
+import dev.kneecap.analysis.workload.SyntheticWorkload;
+import dev.kneecap.analysis.workload.Trace;
+import dev.kneecap.engine.spec.Data;
+import dev.kneecap.engine.spec.RunSpec;
+import dev.kneecap.formats.out.JsonValues;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.DoubleFunction;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The most that a run can use, worked out without a request. A figure is infinite where nothing limits it.
+ *
+ * @param tokens prompts and replies together
+ * @param seconds of load, simulated on a simulated target
+ */
+public record WorstCase(int points, double requests, double tokens, double seconds, double pointSeconds) {
+    /** A Poisson count passes its mean by this many deviations about once in a billion points. */
+    private static final double POISSON_DEVIATIONS = 6;
+
+    private static final double UNLIMITED = Double.POSITIVE_INFINITY;
+
+    public static WorstCase of(RunSpec spec) {
+        List<PointPlan> plans = spec.worstCase();
+        double requests = plans.stream().mapToDouble(WorstCase::requests).sum();
+        double[] seconds = plans.stream()
+                .mapToDouble(plan -> Limits.of(plan.constraints()).latestEndSeconds())
+                .toArray();
+        double tokenBudget = spec.budget().tokens() == Long.MAX_VALUE
+                ? UNLIMITED
+                : (double) spec.budget().tokens();
+        return new WorstCase(
+                plans.size(),
+                requests,
+                Math.min(tokenBudget, requests * tokensPerRequest(spec)),
+                Math.min(spec.budget().seconds(), Arrays.stream(seconds).sum()),
+                Math.min(spec.budget().seconds(), Arrays.stream(seconds).max().orElse(0)));
+    }
+
+    private static double requests(PointPlan plan) {
+        double requests = plan.requestLimit() == Integer.MAX_VALUE ? UNLIMITED : plan.requestLimit();
+        Limits limits = Limits.of(plan.constraints());
+        if (limits.completed() == requests && limits.completed() < limits.requests()) {
+            requests += plan.load().maxConcurrency();
+        }
+        if (plan.load() instanceof Load.Rate rate) {
+            double expected = rate.requestsPerSecond() * limits.latestEndSeconds();
+            double margin = rate.arrivals() == Arrivals.CONSTANT ? 0 : POISSON_DEVIATIONS * (Math.sqrt(expected) + 1);
+            return Math.min(requests, Math.ceil(expected + margin));
+        }
+        return requests;
+    }
+
+    private static double tokensPerRequest(RunSpec spec) {
+        return switch (spec.data()) {
+            case Data.Lengths(SyntheticWorkload synthetic)
+            when synthetic.later().outputTokens().max() != Request.UNLIMITED -> synthetic.maxTokensPerRequest();
+            case Data.Lengths(Trace trace) ->
+                trace.arrivals().stream()
+                        .mapToDouble(request -> request.promptTokens() + request.outputTokens())
+                        .max()
+                        .orElseThrow();
+            case Data.None _ -> 1;
+            default -> UNLIMITED;
+        };
+    }
+
+    public String describe() {
+        return "At most " + points + (points == 1 ? " point" : " points") + limit(" of %s s", pointSeconds, "")
+                + "; in all " + limit("%s requests", requests, "as many requests as the server takes")
+                + ", " + limit("%s tokens", tokens, "any number of tokens")
+                + " and " + limit("%s s", seconds, "any length of time") + ".";
+    }
+
+    private static String limit(String form, double value, String unlimited) {
+        return Double.isFinite(value)
+                ? form.replace("%s", String.format(Locale.ROOT, "%,.0f", Math.ceil(value)))
+                : unlimited;
+    }
+
+    public ObjectNode toJson() {
+        DoubleFunction<@Nullable Long> finite =
+                value -> Double.isFinite(value) ? Long.valueOf((long) Math.ceil(value)) : null;
+        return JsonValues.object()
+                .put("max_points", points)
+                .put("max_point_seconds", finite.apply(pointSeconds))
+                .put("max_requests", finite.apply(requests))
+                .put("max_tokens", finite.apply(tokens))
+                .put("max_seconds", finite.apply(seconds));
+    }
+}

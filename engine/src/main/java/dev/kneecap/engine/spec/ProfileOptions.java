@@ -1,0 +1,206 @@
+package dev.kneecap.engine.spec;
+
+import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.analysis.load.Arrivals;
+import dev.kneecap.analysis.load.Load;
+import dev.kneecap.analysis.point.Phase;
+import dev.kneecap.analysis.point.PointPlan;
+import dev.kneecap.analysis.point.Timing;
+import dev.kneecap.analysis.search.FixedLoads;
+import dev.kneecap.analysis.search.Knob;
+import dev.kneecap.analysis.search.RateSweep;
+import dev.kneecap.analysis.search.Search;
+import dev.kneecap.analysis.search.SettingSweep;
+import dev.kneecap.analysis.search.Stages;
+import dev.kneecap.analysis.search.knee.KneeSearch;
+import dev.kneecap.analysis.search.ramp.AutoTune;
+import dev.kneecap.analysis.stop.Constraint;
+import dev.kneecap.analysis.stop.Rule;
+import dev.kneecap.analysis.theory.QueueModel;
+import dev.kneecap.analysis.workload.Trace;
+import dev.kneecap.engine.options.Fields;
+import dev.kneecap.engine.options.Range;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Reads {@code --profile} into a search. */
+final class ProfileOptions {
+
+    private static final int SWEEP_IN_FLIGHT = 512;
+    private static final int SETTING_SWEEP_REQUESTS = 2000;
+
+    private final Fields fields;
+    private final Backend backend;
+    private final Data data;
+    private final List<Slo> slos;
+    private final Seed seed;
+
+    ProfileOptions(Fields fields, Backend backend, Data data, List<Slo> slos, Seed seed) {
+        this.fields = fields;
+        this.backend = backend;
+        this.data = data;
+        this.slos = slos;
+        this.seed = seed;
+    }
+
+    Timing timing() {
+        return new Timing(
+                fields.number("rampup_duration", Range.NOT_NEGATIVE).orElse(0.0), phase("warmup"), phase("cooldown"));
+    }
+
+    private Phase phase(String key) {
+        if (!fields.raw(key).isObject()) {
+            return fields.number(key, Range.NOT_NEGATIVE).map(Phase::of).orElse(Phase.NONE);
+        }
+        return fields.object(key)
+                .read(phase -> new Phase(
+                        phase.number("percent", Range.FRACTION_BELOW_ONE).orElse(0.0),
+                        phase.number("value", Range.NOT_NEGATIVE).orElse(0.0),
+                        phase.choice("mode", Phase.Mode.PREFER_DURATION)));
+    }
+
+    /** With settings to vary, the profile gives the load that they are measured under. */
+    Search search(List<PointPlan.Setting> settings) {
+        if (settings.isEmpty()) {
+            return fields.text("kind").map(this::search).orElseGet(this::defaultSearch);
+        }
+        Search search = fields.text("kind")
+                .map(this::search)
+                .orElse(new FixedLoads(List.of(new Load.Burst(SETTING_SWEEP_REQUESTS))));
+        if (search instanceof FixedLoads(List<Load> loads)) {
+            return new SettingSweep(loads, settings);
+        }
+        throw fields.fault("--vary needs a fixed load, such as kind=burst,requests=1000 or kind=concurrent,streams=64");
+    }
+
+    private Search defaultSearch() {
+        return switch (backend) {
+            case HttpBackend _ -> search("sweep");
+            case QueueBackend(QueueModel queue, var _) ->
+                sweep(12, Arrivals.POISSON, Math.min(queue.capacity(), maxInFlight()));
+            case SimBackend sim ->
+                sweep(12, Arrivals.POISSON, 4 * sim.deployment().scheduler().maxNumSeqs());
+        };
+    }
+
+    private Search search(String kind) {
+        return switch (kind) {
+            case "synchronous" -> new FixedLoads(List.of(new Load.Synchronous()));
+            case "concurrent" -> loads(fields.counts("streams", Range.STREAMS), Load.Concurrent::new);
+            case "throughput" -> new FixedLoads(List.of(new Load.Throughput(cap().orElse(maxInFlight()))));
+            case "constant", "async" -> loads(fields.numbers("rate", Range.POSITIVE), rateKnob(Arrivals.CONSTANT)::at);
+            case "poisson" -> loads(fields.numbers("rate", Range.POSITIVE), rateKnob(Arrivals.POISSON)::at);
+            case "burst" -> loads(fields.counts("requests", Range.REQUESTS), Load.Burst::new);
+            case "replay" -> replay();
+            case "sweep" -> sweep(10, Arrivals.CONSTANT, SWEEP_IN_FLIGHT);
+            case "knee" -> knee();
+            case "auto_tune" -> autoTune();
+            case "stages" -> stages();
+            default ->
+                throw fields.fault(
+                        "unknown kind '" + kind
+                                + "'; use synchronous, concurrent, throughput, constant, poisson, burst, replay, sweep, knee, auto_tune or stages");
+        };
+    }
+
+    private static <T> Search loads(List<T> values, Function<T, Load> load) {
+        return new FixedLoads(values.stream().map(load).toList());
+    }
+
+    private Optional<Integer> cap() {
+        return fields.count("max_concurrency", Range.STREAMS);
+    }
+
+    /** Keeps a live client within its memory and its sockets. */
+    private static int maxInFlight() {
+        return (int) Environment.KNEECAP_MAX_CONCURRENCY.number(Range.STREAMS);
+    }
+
+    private int openLoopCap() {
+        return cap().orElse(backend instanceof HttpBackend ? maxInFlight() : Load.NO_CAP);
+    }
+
+    private Knob rateKnob(Arrivals arrivals) {
+        return new Knob(arrivals, openLoopCap());
+    }
+
+    /** Benchmark Runner's axes: its rates are constant unless {@code arrivals} says otherwise. */
+    private Knob runnerKnob() {
+        Knob rate = rateKnob(fields.choice("arrivals", Arrivals.CONSTANT));
+        return switch (fields.text("axis").orElse("rate")) {
+            case "rate" -> rate;
+            case "concurrency" -> Knob.STREAMS;
+            default -> throw fields.fault("axis must be rate or concurrency");
+        };
+    }
+
+    private Search sweep(int size, Arrivals arrivals, int inFlight) {
+        return new RateSweep(
+                fields.count("sweep_size", Range.whole(2, 1000)).orElse(size),
+                fields.choice("strategy_type", arrivals),
+                cap().orElse(inFlight));
+    }
+
+    private Search replay() {
+        if (!(data instanceof Data.Lengths(Trace trace))) {
+            throw fields.fault("replay needs a trace: --data kind=trace,path=FILE");
+        }
+        List<Double> scales = fields.has("time_scale") ? fields.numbers("time_scale", Range.POSITIVE) : List.of(1.0);
+        return loads(scales, scale -> Load.Replay.of(trace, scale, openLoopCap()));
+    }
+
+    private Search knee() {
+        Optional<Integer> min = fields.count("min_streams", Range.STREAMS);
+        Optional<Integer> max = fields.count("max_streams", Range.STREAMS);
+        Optional<Integer> count = fields.count("count", Range.POINTS);
+        boolean listed = fields.has("initial_streams");
+        fields.require(
+                Stream.of(min, max, count).allMatch(key -> key.isEmpty() == listed),
+                "give either initial_streams, or all of min_streams, max_streams and count");
+        return new KneeSearch(
+                listed
+                        ? fields.counts("initial_streams", Range.STREAMS)
+                        : KneeSearch.evenlySpaced(min.orElseThrow(), max.orElseThrow(), count.orElseThrow()),
+                fields.flag("adaptive", false),
+                fields.count("points_each_side", Range.POINTS).orElse(5),
+                fields.count("max_step", Range.whole(1, 10_000)).orElse(5));
+    }
+
+    private Search autoTune() {
+        Knob knob = runnerKnob();
+        Range bound = knob.isRate() ? Range.POSITIVE : Range.STREAMS;
+        return new AutoTune(
+                knob,
+                fields.number("lower_bound", bound).orElse(4.0),
+                fields.number("upper_bound", bound).orElse(1024.0),
+                slos,
+                fields.count("max_points", Range.POINTS).orElse(12),
+                fields.count("min_requests", Range.REQUESTS).orElse(100),
+                fields.number("multiplier", Range.POSITIVE).orElse(knob.isRate() ? 30.0 : 10.0),
+                fields.flag("probe_saturation", true) ? cap().orElse(SWEEP_IN_FLIGHT) : 0,
+                !seed.pinned());
+    }
+
+    private Search stages() {
+        Knob knob = runnerKnob();
+        fields.require(
+                fields.has("stages"), "stages is required: a list such as [{\"rate\": 2, \"max_requests\": 60}]");
+        var stages = new ArrayList<Stages.Stage>();
+        for (JsonNode item : fields.items("stages")) {
+            stages.add(new Fields("stage " + (stages.size() + 1), item).read(stage -> {
+                double load = stage.required(
+                        "rate", key -> stage.number(key, knob.isRate() ? Range.POSITIVE : Range.STREAMS));
+                Stream<Rule> limits = Stream.concat(
+                        stage.count("max_requests", Range.REQUESTS).map(Rule.MaxRequests::new).stream(),
+                        stage.number("max_seconds", Range.POSITIVE).map(Rule.MaxDuration::new).stream());
+                return new Stages.Stage(
+                        knob.at(load), limits.map(Constraint::of).toList());
+            }));
+        }
+        return new Stages(stages, seed.given() && !seed.pinned());
+    }
+}

@@ -1,0 +1,61 @@
+package dev.kneecap.formats.run;
+
+import dev.kneecap.analysis.findings.Findings;
+import dev.kneecap.analysis.point.Measurement;
+import dev.kneecap.analysis.search.Conclusion;
+import dev.kneecap.analysis.search.Halt;
+import dev.kneecap.analysis.search.knee.KneeConclusion;
+import dev.kneecap.analysis.search.ramp.RampResult;
+import dev.kneecap.formats.findings.FindingsJson;
+import dev.kneecap.formats.out.JsonValues;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A run, finished or not, as its files show it.
+ *
+ * @param config the run's options, without secrets
+ * @param model the model that was measured, where there is one
+ * @param finished false while more points may follow
+ */
+public record RunReport(
+        ObjectNode config,
+        @Nullable String model,
+        List<Measurement> measurements,
+        List<Findings> findings,
+        @Nullable Conclusion conclusion,
+        @Nullable Halt halt,
+        boolean finished) {
+
+    private static final int GUIDELLM_FORMAT = 2;
+
+    /** With each point's sampled requests, or with only the first few that failed or were cut off. */
+    public ObjectNode toJson(boolean withRequests) {
+        ObjectNode report = JsonValues.object();
+        report.putObject("metadata")
+                .put("version", GUIDELLM_FORMAT)
+                .put("kneecap_format", FindingsJson.FORMAT)
+                .put("status", status())
+                .put("status_reason", halt == null ? null : halt.message());
+        report.set("config", config);
+        var benchmark = new BenchmarkJson(this, withRequests);
+        report.set("benchmarks", JsonValues.array(measurements, benchmark::of));
+        ArrayNode conclusions = report.putArray("conclusions");
+        switch (conclusion) {
+            case KneeConclusion knee -> conclusions.add(KneeJson.of(knee));
+            case RampResult ramp ->
+                conclusions.add(JsonValues.object().put("kind", "auto_tune").setAll(RampJson.of(ramp)));
+            case null, default -> {}
+        }
+        return report.set("curves", FindingsJson.curves(findings));
+    }
+
+    private String status() {
+        if (!finished) {
+            return "running";
+        }
+        return halt == null ? "complete" : halt.cause().key();
+    }
+}

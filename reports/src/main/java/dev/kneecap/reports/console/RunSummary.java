@@ -1,0 +1,178 @@
+package dev.kneecap.reports.console;
+
+import dev.kneecap.analysis.curve.Axis;
+import dev.kneecap.analysis.knee.SegmentedKnee;
+import dev.kneecap.analysis.load.Load;
+import dev.kneecap.analysis.log.Status;
+import dev.kneecap.analysis.point.Bottleneck;
+import dev.kneecap.analysis.point.Measurement;
+import dev.kneecap.analysis.point.ServerStats;
+import dev.kneecap.analysis.search.Conclusion;
+import dev.kneecap.analysis.search.knee.AdaptivePlan;
+import dev.kneecap.analysis.search.knee.KneeConclusion;
+import dev.kneecap.analysis.search.knee.SaturationBoundary;
+import dev.kneecap.analysis.search.ramp.RampResult;
+import dev.kneecap.analysis.search.ramp.Rung;
+import dev.kneecap.reports.words.Words;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What a run adds to its curves' own summary: its search's conclusion, the server's view, and what went wrong. */
+public final class RunSummary {
+    private static final int MOST_ERRORS = 5;
+    private static final int LONGEST_ERROR = 300;
+    /** A chat template alone adds more than this to a short prompt. */
+    private static final double NOTABLE_DRIFT_TOKENS = 0.5;
+
+    private RunSummary() {}
+
+    /** Labelled sentences, in the order to show them. */
+    public static Map<String, String> of(List<Measurement> points, @Nullable Conclusion conclusion) {
+        var lines = new LinkedHashMap<String, String>();
+        switch (conclusion) {
+            case KneeConclusion knee -> addKnee(knee, lines);
+            case RampResult ramp -> addRamp(ramp, lines);
+            case null, default -> {}
+        }
+        Bottleneck.of(points).ifPresent(bottleneck -> lines.put("What limits it", bottleneck(bottleneck)));
+        addErrors(points, lines);
+        addUsage(points, lines);
+        return lines;
+    }
+
+    private static void addKnee(KneeConclusion knee, Map<String, String> lines) {
+        SegmentedKnee fit = knee.combined().throughput();
+        AdaptivePlan plan = knee.adaptivePlan();
+        String found = fit.knee() == null
+                ? "No knee: " + fit.reason()
+                : "The two-line knee is at " + Words.load(Axis.CONCURRENCY, fit.knee());
+        String refined = plan.isReady()
+                ? "The adaptive pass planned %d more points, from %d to %d"
+                        .formatted(
+                                plan.concurrencies().size(),
+                                plan.concurrencies().getFirst(),
+                                plan.concurrencies().getLast())
+                : "No adaptive pass: " + plan.reason();
+        boolean detectorRan = knee.combined().saturation().status() != SaturationBoundary.Outcome.UNAVAILABLE;
+        lines.put(
+                "Knee profile",
+                found
+                        + (detectorRan
+                                ? " (" + knee.combined().assessment().status().reason() + ")"
+                                : "") + ". " + refined + ".");
+    }
+
+    private static void addRamp(RampResult ramp, Map<String, String> lines) {
+        Axis axis = ramp.settings().knob().axis();
+        Rung answer = ramp.answer();
+        boolean forSlos = !ramp.settings().slos().isEmpty();
+        String text;
+        if (answer == null) {
+            text = forSlos
+                    ? "No load was shown to be sustained within the SLA."
+                    : "No point had 95% of its requests succeed.";
+        } else {
+            text = (forSlos ? "The highest load within the SLA is " : "Throughput peaks at ")
+                    + Words.load(axis, answer.load())
+                    + (answer.measurement().plan().load() instanceof Load.Rate rate
+                            ? " (" + rate.arrivals().key() + " arrivals)"
+                            : "")
+                    + ", with " + Words.throughput(answer.throughput()) + "."
+                    + (answer.isSustained() || !axis.equals(Axis.RATE)
+                            ? ""
+                            : " That rate was not shown to be sustained: the server served "
+                                    + Words.load(axis, answer.servedRate()) + ".");
+        }
+        text += " The climb ended because " + ramp.bracketReason().description()
+                + (ramp.stopReason() == ramp.bracketReason()
+                        ? "."
+                        : ", and the search because " + ramp.stopReason().description() + ".");
+        if (ramp.saturatedAtLowerBound()) {
+            text += " The server is already saturated at the lower bound, where it served "
+                    + Words.load(Axis.RATE, ramp.rungs().getFirst().servedRate())
+                    + "; lower --lower-bound and run again.";
+        }
+        lines.put("Auto-tune", text);
+    }
+
+    private static String bottleneck(Bottleneck bottleneck) {
+        Measurement point = bottleneck.at();
+        ServerStats.Gauge running = Bottleneck.running(point);
+        String load = Words.load(point.axis(), point.operatingPoint().load());
+        String queue =
+                "at " + load + ", " + Words.number(Bottleneck.waiting(point).mean())
+                        + " requests wait in the server's own queue on average";
+        Long preemptions = point.server().preemptions();
+        return switch (bottleneck.kind()) {
+            case KV_POOL ->
+                "The KV pool is full: " + queue
+                        + (preemptions == null ? "." : ", and there were " + preemptions + " preemptions.");
+            case BATCH_SLOTS ->
+                "The server runs at most " + Words.number(running.max()) + " requests at once: " + queue + ".";
+            case PREFILL ->
+                "Prompts arrive faster than they are computed: " + queue + ", beside " + Words.number(running.mean())
+                        + " running.";
+            case STEP_TIME ->
+                "Nothing queued in the server, even at " + load + " with " + Words.number(running.mean())
+                        + " requests running on average.";
+        };
+    }
+
+    private static void addErrors(List<Measurement> points, Map<String, String> lines) {
+        var counts = new LinkedHashMap<String, Integer>();
+        points.forEach(
+                point -> point.errorCounts().forEach((error, count) -> counts.merge(error, count, Integer::sum)));
+        if (!counts.isEmpty()) {
+            String commonest = counts.entrySet().stream()
+                    .sorted(Map.Entry.<String, Integer>comparingByValue().reversed())
+                    .limit(MOST_ERRORS)
+                    .map(entry -> entry.getValue() + " x "
+                            + Words.printable(entry.getKey()
+                                    .substring(0, Math.min(entry.getKey().length(), LONGEST_ERROR))))
+                    .collect(Collectors.joining("; "));
+            lines.put(
+                    "Errors", sum(points, point -> point.requests(Status.ERRORED)) + " requests failed: " + commonest);
+        }
+    }
+
+    private static void addUsage(List<Measurement> points, Map<String, String> lines) {
+        var notes = new ArrayList<String>();
+        long estimated = sum(points, point -> point.metrics().usage().estimatedRequests());
+        if (estimated > 0) {
+            notes.add("The server sent no usage for " + estimated
+                    + " replies, so their tokens are estimated from the stream.");
+        }
+        long shortReplies = sum(points, point -> point.metrics().usage().shortReplies());
+        if (shortReplies > 0) {
+            notes.add(shortReplies + " replies were shorter than asked; the figures count what arrived.");
+        }
+        points.stream()
+                .map(point -> point.metrics().usage().promptDriftTokens())
+                .max(Comparator.comparingDouble(Math::abs))
+                .filter(drift -> Math.abs(drift) >= NOTABLE_DRIFT_TOKENS)
+                .ifPresent(drift -> notes.add("By the server's count, prompts were " + Words.number(Math.abs(drift))
+                        + " tokens " + (drift > 0 ? "longer" : "shorter")
+                        + " than asked, on average in the point that was furthest off."));
+        points.stream()
+                .map(point -> point.metrics().usage().cachedShare())
+                .filter(Objects::nonNull)
+                .max(Double::compare)
+                .filter(share -> share > 0)
+                .ifPresent(share -> notes.add("Up to " + Words.number(100 * share)
+                        + "% of a point's prompt tokens came from the prefix cache."));
+        if (!notes.isEmpty()) {
+            lines.put("Tokens", String.join(" ", notes));
+        }
+    }
+
+    private static long sum(List<Measurement> points, ToIntFunction<Measurement> count) {
+        return points.stream().mapToLong(count::applyAsInt).sum();
+    }
+}
