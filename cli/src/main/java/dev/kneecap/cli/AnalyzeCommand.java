@@ -3,6 +3,8 @@ package dev.kneecap.cli;
 import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.engine.analyze.CurveSource;
+import dev.kneecap.engine.analyze.FindingFiles;
+import dev.kneecap.engine.spec.OutputSpec;
 import dev.kneecap.formats.findings.FindingsJson;
 import dev.kneecap.reports.console.ConsoleSummary;
 import java.io.PrintWriter;
@@ -11,6 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -30,7 +33,7 @@ import picocli.CommandLine.Spec;
             "  kneecap analyze benchmarks.json --latency e2e_p95 --output curve.png",
             "  kneecap analyze mine.csv --axis rate --column load=qps --json"
         })
-final class AnalyzeCommand implements Runnable {
+final class AnalyzeCommand implements Callable<Integer> {
     @Parameters(
             arity = "1..*",
             paramLabel = "FILE",
@@ -60,16 +63,30 @@ final class AnalyzeCommand implements Runnable {
     @Option(names = "--json", description = "Print one JSON document instead of the summary.")
     private boolean json;
 
+    @Option(
+            names = "--output",
+            paramLabel = "PATH",
+            description =
+                    "Also write a .json, .yaml, .csv or .png file, or kind=json|yaml|csv|plot,path=PATH. Repeatable.")
+    private List<String> outputs = new ArrayList<>();
+
     @Spec
     @SuppressWarnings("NullAway.Init")
     private CommandSpec spec;
 
     @Override
-    public void run() {
+    public Integer call() {
+        FindingFiles outputFiles =
+                new FindingFiles(outputs.stream().map(OutputSpec::parse).toList(), files);
         CurveSource source = new CurveSource(files, headerByRole, axis == null ? null : new Axis(axis), sweeps);
         List<Findings> findings = source.analyze(finding.latency(), finding.slos());
         PrintWriter out = spec.commandLine().getOut();
         out.print(json ? FindingsJson.document(findings).toPrettyString() + "\n" : ConsoleSummary.render(findings));
         out.flush();
+
+        PrintWriter err = spec.commandLine().getErr();
+        List<String> failures = outputFiles.write(findings, path -> err.println("Wrote " + path));
+        failures.forEach(failure -> err.println("kneecap: " + failure));
+        return failures.isEmpty() ? 0 : Kneecap.FAILED;
     }
 }

@@ -1,5 +1,8 @@
 package dev.kneecap.formats.findings;
 
+import static dev.kneecap.formats.out.JsonValues.array;
+import static dev.kneecap.formats.out.JsonValues.number;
+
 import dev.kneecap.analysis.curve.Answer;
 import dev.kneecap.analysis.curve.Capacity;
 import dev.kneecap.analysis.curve.Curve;
@@ -15,7 +18,6 @@ import dev.kneecap.analysis.knee.KneeStatus;
 import dev.kneecap.analysis.knee.PowerKnee;
 import dev.kneecap.analysis.knee.SaturationKnee;
 import dev.kneecap.analysis.knee.SegmentedKnee;
-import java.util.Collection;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -184,17 +186,5 @@ public final class FindingsJson {
     private static <T> void put(ObjectNode node, String key, Answer<T> answer, Function<T, JsonNode> toJson) {
         T value = answer.value();
         node.set(key, value == null ? NODES.nullNode() : toJson.apply(value)).put(key + "_reason", answer.reason());
-    }
-
-    private static <T> ArrayNode array(Collection<T> items, Function<T, ? extends JsonNode> toJson) {
-        return NODES.arrayNode().addAll(items.stream().map(toJson).toList());
-    }
-
-    /** JSON has no number for infinity, so it is the string that Java, Python and JavaScript all parse. */
-    private static JsonNode number(@Nullable Double value) {
-        if (value == null || value.isNaN()) {
-            return NODES.nullNode();
-        }
-        return value.isInfinite() ? NODES.stringNode(value.toString()) : NODES.numberNode(value);
     }
 }
