@@ -29,5 +29,17 @@
       <artifactId>jtokkit</artifactId>
       <version>1.1.0</version>
     </dependency>
+    <!-- Only the native library and its binding are used. The rest of DJL, which sends telemetry, stays out. -->
+    <dependency>
+      <groupId>ai.djl.huggingface</groupId>
+      <artifactId>tokenizers</artifactId>
+      <version>0.40.0</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 </project>

@@ -12,4 +12,12 @@ public interface Tokenizer extends AutoCloseable {
     static Tokenizer bundled() {
         return BundledTokenizer.INSTANCE;
     }
+
+    /**
+     * A {@code tokenizer.json}, a model folder that holds one, or a model's name on Hugging Face. A name is looked up in
+     * the Hugging Face cache, and downloaded into it if it is not there.
+     */
+    static Tokenizer load(String nameOrPath) {
+        return new TokenizerFinder(System.getenv()).load(nameOrPath);
+    }
 }
