@@ -9,7 +9,7 @@ import picocli.CommandLine.Command;
         name = "kneecap",
         description = "Finds the knee and the capacity of an LLM server.",
         mixinStandardHelpOptions = true,
-        subcommands = {RunCommand.class, AnalyzeCommand.class, KernelsCommand.class})
+        subcommands = {RunCommand.class, AnalyzeCommand.class, ServeCommand.class, KernelsCommand.class})
 public final class Kneecap {
     /** The run failed, or a gate was missed. */
     static final int FAILED = 1;
