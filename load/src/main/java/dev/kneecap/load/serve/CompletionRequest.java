@@ -2,7 +2,6 @@ package dev.kneecap.load.serve;
 
 import dev.kneecap.load.text.Tokenizer;
 import dev.kneecap.sim.batch.SchedulerConfig;
-import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadConstraints;
@@ -51,12 +50,6 @@ record CompletionRequest(boolean chat, int promptTokens, int outputTokens, boole
             throw new Refusal(Refusal.BAD_REQUEST, reason);
         });
         return new CompletionRequest(chat, promptTokens, outputTokens, limit.isPresent(), delivery(json));
-    }
-
-    /** Loads the parser and the vocabulary, which would otherwise add to the first request's latency. */
-    static void warmUp() {
-        messageTokens(read("{\"messages\":[{\"content\":\"warm up\"}]}".getBytes(StandardCharsets.UTF_8))
-                .path("messages"));
     }
 
     private static JsonNode read(byte[] body) {

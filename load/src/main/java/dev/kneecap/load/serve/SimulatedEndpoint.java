@@ -6,9 +6,15 @@ import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import io.vertx.core.http.Http2Settings;
+import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.SocketAddress;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
@@ -39,7 +45,6 @@ public final class SimulatedEndpoint implements AutoCloseable {
         BadInputException.require(port >= 0 && port <= 0xFFFF, "the port must be from 0 to 65535, not " + port);
         var address = new InetSocketAddress(host, port);
         BadInputException.require(!address.isUnresolved(), "cannot listen on " + host + ": unknown host");
-        CompletionRequest.warmUp();
 
         Vertx vertx = Vertx.vertx(new VertxOptions()
                 .setEventLoopPoolSize(1)
@@ -47,23 +52,44 @@ public final class SimulatedEndpoint implements AutoCloseable {
                 .setFileSystemOptions(new FileSystemOptions()
                         .setClassPathResolvingEnabled(false)
                         .setFileCachingEnabled(false)));
-        var server = new RealTimeServer(deployment, new LoopClock(vertx), warnings);
         try {
-            int actualPort = vertx.createHttpServer(options())
-                    .requestHandler(new Routes(vertx, deployment, server))
-                    // A client that goes away is routine, and its request's close handler does what is needed.
-                    .exceptionHandler(_ -> {})
-                    .listen(SocketAddress.inetSocketAddress(address))
-                    .toCompletionStage()
-                    .toCompletableFuture()
-                    .join()
-                    .actualPort();
-            return new SimulatedEndpoint(vertx, actualPort);
-        } catch (CompletionException e) {
+            warmUp(vertx);
+            return new SimulatedEndpoint(
+                    vertx, listen(vertx, deployment, address, warnings).actualPort());
+        } catch (CompletionException | IOException e) {
             vertx.close().await();
             String cause = Objects.requireNonNullElse(e.getCause(), e).getMessage();
             throw new BadInputException("cannot listen on " + host + " port " + port + ": " + cause, e);
         }
+    }
+
+    private static HttpServer listen(
+            Vertx vertx, Deployment deployment, InetSocketAddress address, Consumer<String> warnings) {
+        var server = new RealTimeServer(deployment, new LoopClock(vertx), warnings);
+        return vertx.createHttpServer(options())
+                .requestHandler(new Routes(vertx, deployment, server))
+                // A client that goes away is routine, and its request's close handler does what is needed.
+                .exceptionHandler(_ -> {})
+                .listen(SocketAddress.inetSocketAddress(address))
+                .toCompletionStage()
+                .toCompletableFuture()
+                .join();
+    }
+
+    /** Loading classes would add many steps' time to the first request, so a throwaway server takes that one. */
+    private static void warmUp(Vertx vertx) throws IOException {
+        InetAddress loopback = InetAddress.getLoopbackAddress();
+        HttpServer scratch =
+                listen(vertx, Deployment.of("llama-3.1-8b", "h100"), new InetSocketAddress(loopback, 0), _ -> {});
+        String body = """
+                {"messages": [{"content": "%s"}], "max_tokens": 2, "stream": true,
+                 "stream_options": {"include_usage": true, "continuous_usage_stats": true}}""".formatted("warm up ".repeat(1000));
+        String head = "POST /v1/chat/completions HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nContent-Length: ";
+        try (var socket = new Socket(loopback, scratch.actualPort())) {
+            socket.getOutputStream().write((head + body.length() + "\r\n\r\n" + body).getBytes(StandardCharsets.UTF_8));
+            socket.getInputStream().transferTo(OutputStream.nullOutputStream());
+        }
+        scratch.close().await();
     }
 
     /** HTTP/2's usual limits would cap a load generator's streams, and drop it when it cuts them off all at once. */
