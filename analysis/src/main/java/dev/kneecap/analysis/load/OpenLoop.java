@@ -5,8 +5,8 @@ import dev.kneecap.analysis.workload.Request;
 import java.util.Iterator;
 import java.util.Objects;
 import java.util.PriorityQueue;
+import java.util.function.DoubleSupplier;
 import org.jspecify.annotations.Nullable;
-import umontreal.ssj.rng.RandomStream;
 
 /**
  * Arrivals on a schedule. A conversation's later turn takes the first arrival after its pause, so the rate counts
@@ -16,7 +16,7 @@ final class OpenLoop implements Pacer {
     private final Load.Open load;
     private final double rampUpSeconds;
     private final Iterator<Request> requests;
-    private final RandomStream gaps;
+    private final DoubleSupplier gaps;
     private final PriorityQueue<Pending> turns = Pending.queue();
 
     private long arrivalsLeft;
@@ -30,7 +30,10 @@ final class OpenLoop implements Pacer {
         this.load = load;
         this.rampUpSeconds = rampUpSeconds;
         this.requests = requests;
-        gaps = Randomness.ARRIVALS.stream(seed);
+        gaps = load instanceof Load.Rate rate && rate.arrivals() == Arrivals.POISSON
+                ? Randomness.ARRIVALS.exponentials(seed)
+                : () -> 1;
+
         arrivalsLeft = load.size().isPresent() ? load.size().getAsInt() : Long.MAX_VALUE;
         opening = nextOpening();
         scheduledSeconds = schedule();
@@ -54,9 +57,7 @@ final class OpenLoop implements Pacer {
         } else {
             opening = nextOpening();
         }
-        if (load instanceof Load.Rate rate) {
-            expectedArrivals += rate.arrivals() == Arrivals.POISSON ? Randomness.exponential(gaps) : 1;
-        }
+        expectedArrivals += gaps.getAsDouble();
         scheduledSeconds = schedule();
         return request;
     }

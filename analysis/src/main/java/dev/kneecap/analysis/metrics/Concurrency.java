@@ -24,20 +24,20 @@ final class Concurrency {
     /** Merges the sends with the ends; the log has both in order of time. */
     private static double[] secondsAtEachLevel(RequestLog log, Window window, Population population, int mask) {
         int[] ids = population.ids(mask);
-        double[] sends = new double[ids.length + 1];
-        double[] ends = new double[ids.length + 1];
+        long[] sends = new long[ids.length + 1];
+        long[] ends = new long[ids.length + 1];
         for (int i = 0; i < ids.length; i++) {
             sends[i] = clip(log.sentSeconds(ids[i]), window);
         }
         int ended = 0;
         for (int rank = 0; ended < ids.length; rank++) {
             int id = log.idByEndOrder(rank);
-            if (population.overlaps(mask, id, Field.END_SECONDS)) {
+            if (ids.length == log.size() || population.overlaps(mask, id, Field.END_SECONDS)) {
                 ends[ended++] = clip(log.get(Field.END_SECONDS, id), window);
             }
         }
-        sends[ids.length] = Double.POSITIVE_INFINITY;
-        ends[ids.length] = Double.POSITIVE_INFINITY;
+        sends[ids.length] = Long.MAX_VALUE;
+        ends[ids.length] = Long.MAX_VALUE;
 
         double[] seconds = new double[64];
         double last = window.startSeconds();
@@ -47,9 +47,11 @@ final class Concurrency {
             if (level == seconds.length) {
                 seconds = Arrays.copyOf(seconds, 2 * level);
             }
-            double now = Math.min(sends[sent], ends[event - sent]);
+            long send = sends[sent];
+            long end = ends[event - sent];
             // The sign bit in place of a branch, which would be guessed wrong half the time.
-            sent += (int) (Double.doubleToRawLongBits(sends[sent] - ends[event - sent]) >>> 63);
+            sent += (int) ((send - end) >>> 63);
+            double now = Double.longBitsToDouble(Math.min(send, end));
             seconds[level] += now - last;
             last = now;
         }
@@ -57,10 +59,12 @@ final class Concurrency {
         return seconds;
     }
 
-    private static double clip(double seconds, Window window) {
-        return seconds < window.startSeconds()
-                ? window.startSeconds()
-                : seconds > window.endSeconds() ? window.endSeconds() : seconds;
+    /** As bits, which order times as their values do and are quicker to compare. */
+    private static long clip(double seconds, Window window) {
+        long bits = Double.doubleToRawLongBits(seconds);
+        return Math.min(
+                Math.max(bits, Double.doubleToRawLongBits(window.startSeconds())),
+                Double.doubleToRawLongBits(window.endSeconds()));
     }
 
     private static Summary summary(double[] secondsAtEachLevel) {

@@ -61,7 +61,8 @@ final class PerRequest {
                 sample(latency, EQUAL_WEIGHTS, population.ids(Population.SUCCESSFUL)),
                 agesWhenCutOff(_ -> true));
 
-        Column ttft = log.column(Field.FIRST_TOKEN_SECONDS).minus(due);
+        Column firstToken = log.column(Field.FIRST_TOKEN_SECONDS);
+        Column ttft = firstToken.matches(log.column(Field.END_SECONDS)) ? latency : firstToken.minus(due);
         add(Quantity.TIME_TO_FIRST_TOKEN_MS, ttft, EQUAL_WEIGHTS, population::idsForFirstToken, MS_PER_SECOND);
         addToCurve(
                 Latency.Metric.TTFT,

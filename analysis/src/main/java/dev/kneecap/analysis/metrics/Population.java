@@ -68,6 +68,15 @@ final class Population {
                         .filter(status -> (mask & mask(status)) != 0)
                         .mapToInt(log::count)
                         .sum()];
+        if (ids.length == log.size()
+                && window.startSeconds() == 0
+                && afterStart == Field.END_SECONDS
+                && (ids.length == 0 || log.get(Field.DUE_SECONDS, ids.length - 1) <= window.endSeconds())) {
+            for (int id = 0; id < ids.length; id++) {
+                ids[id] = id;
+            }
+            return ids;
+        }
         int found = 0;
         for (int id = 0; id < log.size() && found < ids.length; id++) {
             if (overlaps(mask, id, afterStart)) {

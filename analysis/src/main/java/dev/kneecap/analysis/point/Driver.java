@@ -40,6 +40,7 @@ public final class Driver implements Replies {
     private final Server server;
     private final Pacer pacer;
     private final int maxInFlight;
+    private final boolean ignoresReplies;
     private final Map<Integer, Request.Turn> nextTurns = new HashMap<>();
 
     private double now;
@@ -64,6 +65,10 @@ public final class Driver implements Replies {
         rules = new StopRules(plan.constraints());
         log = new RequestLog(expectedRequests(plan.load(), limits), plan.sampleSize());
         maxInFlight = plan.load().maxConcurrency();
+        ignoresReplies = plan.load() instanceof Load.Open
+                && maxInFlight == Load.NO_CAP
+                && rules.ignoreReplies()
+                && !edges.countReplies();
         warmingUp = edges.openSeconds() > 0 || edges.openEnded() > 0;
         server = serverFor.apply(this);
         pacer = Pacer.of(plan.load(), plan.timing().rampUpSeconds(), requests, plan.seed(), server::thinkSeconds);
@@ -122,6 +127,11 @@ public final class Driver implements Replies {
         }
         inFlight++;
         return id;
+    }
+
+    @Override
+    public double answerAheadUntilSeconds() {
+        return ignoresReplies && nextSendSeconds() != NEVER ? nextEdgeSeconds : Double.NEGATIVE_INFINITY;
     }
 
     @Override

@@ -5,6 +5,10 @@ import dev.kneecap.analysis.stop.Limits;
 
 /** When a point's window opens and closes, in seconds and in requests ended. Where both are set, the narrower wins. */
 record WindowEdges(double openSeconds, int openEnded, double closeSeconds, int closeEnded) {
+    boolean countReplies() {
+        return openEnded > 0 || closeEnded < Integer.MAX_VALUE;
+    }
+
     static WindowEdges of(PointPlan plan) {
         Limits limits = Limits.of(plan.constraints());
         int requests = plan.requestLimit();

@@ -1,6 +1,7 @@
 package dev.kneecap.analysis.random;
 
 import java.util.SplittableRandom;
+import java.util.function.DoubleSupplier;
 import umontreal.ssj.rng.LFSR113;
 import umontreal.ssj.rng.RandomStream;
 
@@ -30,8 +31,9 @@ public enum Randomness {
         return stream;
     }
 
-    /** An exponential variate with mean 1. SSJ's own inversion goes through log1p, which has no intrinsic. */
-    public static double exponential(RandomStream stream) {
-        return -Math.log(stream.nextDouble());
+    /** Exponential variates with mean 1. SSJ's own inversion goes through log1p, which has no intrinsic. */
+    public DoubleSupplier exponentials(long seed) {
+        RandomStream stream = stream(seed);
+        return () -> -Math.log(stream.nextDouble());
     }
 }

@@ -112,11 +112,12 @@ public final class Column {
     }
 
     /** Whether the two are known to hold the same values. */
+    @SuppressWarnings("ReferenceEquality")
     public boolean matches(Column other) {
         if (values == null || other.values == null) {
             return isConstant() && other.isConstant() && Double.compare(constant, other.constant) == 0;
         }
-        return Arrays.equals(values, 0, capacity, other.values, 0, other.capacity);
+        return values == other.values || Arrays.equals(values, 0, capacity, other.values, 0, other.capacity);
     }
 
     private double[] dense(int length) {

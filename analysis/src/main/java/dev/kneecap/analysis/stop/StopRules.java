@@ -19,6 +19,8 @@ public final class StopRules {
     private int errors;
     private long committedTokens;
     private boolean outOfTokens;
+    private boolean sendingEnded;
+    private boolean pointEnded;
     private List<Constraint> endedSending = List.of();
     private List<Constraint> endedPoint = List.of();
 
@@ -38,12 +40,20 @@ public final class StopRules {
         detector = saturation == null ? null : new OverSaturationDetector(saturation);
     }
 
+    /** Whether only the clock and the count of requests sent can end the point. */
+    public boolean ignoreReplies() {
+        return detector == null
+                && !watchesErrors
+                && limits.completed() == Integer.MAX_VALUE
+                && limits.tokens() == Long.MAX_VALUE;
+    }
+
     public boolean sendingEnded() {
-        return !endedSending.isEmpty();
+        return sendingEnded;
     }
 
     public boolean pointEnded() {
-        return !endedPoint.isEmpty();
+        return pointEnded;
     }
 
     /** Counts a request that is about to be sent, or refuses it for want of tokens. */
@@ -95,7 +105,9 @@ public final class StopRules {
             if (holds(rule, now)) {
                 boolean waits = rule instanceof Rule.MaxRequests || rule instanceof Rule.MaxTokens;
                 endedPoint = waits ? endedPoint : List.of(constraint);
-                endedSending = sendingEnded() ? endedSending : List.of(constraint);
+                endedSending = sendingEnded ? endedSending : List.of(constraint);
+                sendingEnded = true;
+                pointEnded |= !waits;
             }
         }
     }

@@ -6,7 +6,6 @@ import dev.kneecap.analysis.point.Replies;
 import dev.kneecap.analysis.point.ServerStats;
 import dev.kneecap.analysis.workload.Request;
 import dev.kneecap.sim.clock.SimulatedServer;
-import dev.kneecap.sim.clock.TimeAverage;
 import dev.kneecap.sim.cost.StepCost;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -8,11 +8,9 @@ import dev.kneecap.analysis.random.Randomness;
 import dev.kneecap.analysis.theory.QueueModel;
 import dev.kneecap.analysis.workload.Request;
 import dev.kneecap.sim.clock.SimulatedServer;
-import dev.kneecap.sim.clock.TimeAverage;
 import java.util.BitSet;
 import java.util.Map;
 import java.util.function.DoubleSupplier;
-import umontreal.ssj.rng.RandomStream;
 
 /** The state of a simulated queue. Ids rise with arrival, so the waiting line is a range of them, less those refused. */
 final class QueueServer implements SimulatedServer {
@@ -23,28 +21,38 @@ final class QueueServer implements SimulatedServer {
     private final QueueModel queue;
     private final Replies replies;
     private final DoubleSupplier serviceSeconds;
-    private final RandomStream pauses;
+    private final DoubleSupplier pauses;
     private final Departures inService = new Departures();
     private final BitSet refused = new BitSet();
+    private final boolean lone;
     private int headOfLine;
     private int waiting;
 
-    private TimeAverage busyAverage = new TimeAverage();
-    private TimeAverage waitingAverage = new TimeAverage();
-    private double accountedSeconds;
-    private ServerStats stats = ServerStats.UNKNOWN;
+    /** When a lone server is done with the jobs that it has answered ahead of time. */
+    private double busyUntilSeconds;
 
     QueueServer(QueueModel queue, long seed, Replies replies) {
         this.queue = queue;
         this.replies = replies;
-        serviceSeconds = ServiceTimes.of(queue, Randomness.SERVICE_TIMES.stream(seed));
-        pauses = Randomness.PAUSES.stream(seed);
+        lone = queue.servers() == 1 && queue.capacity() == QueueModel.UNBOUNDED;
+        serviceSeconds = ServiceTimes.of(queue, seed);
+        pauses = Randomness.PAUSES.exponentials(seed);
     }
 
     @Override
     public void send(int id, Request request, double now) {
-        account(now);
-        if (inService.size() + waiting >= queue.capacity()) {
+
+        if (lone && inService.size() == 0) {
+            // Lindley's recursion: the job leaves one service time after the server is free for it.
+            double leaves = Math.max(now, busyUntilSeconds) + serviceSeconds.getAsDouble();
+            headOfLine = id + 1;
+            if (leaves < replies.answerAheadUntilSeconds()) {
+                busyUntilSeconds = leaves;
+                depart(id, leaves);
+            } else {
+                inService.add(id, leaves);
+            }
+        } else if (inService.size() + waiting >= queue.capacity()) {
             refused.set(id);
             replies.ended(id, now, REFUSED);
         } else {
@@ -73,13 +81,16 @@ final class QueueServer implements SimulatedServer {
 
     @Override
     public void completeWork(double now) {
-        account(now);
+
         while (inService.firstSeconds() <= now) {
-            int id = inService.removeFirst();
-            replies.firstToken(id, now);
-            replies.ended(id, now, SERVED);
+            depart(inService.removeFirst(), now);
             serveNext(now);
         }
+    }
+
+    private void depart(int id, double seconds) {
+        replies.firstToken(id, seconds);
+        replies.ended(id, seconds, SERVED);
     }
 
     @Override
@@ -99,30 +110,12 @@ final class QueueServer implements SimulatedServer {
 
     @Override
     public double thinkSeconds() {
-        return queue.thinkSeconds() > 0 ? queue.thinkSeconds() * Randomness.exponential(pauses) : 0;
+        return queue.thinkSeconds() * pauses.getAsDouble();
     }
 
-    private void account(double now) {
-        busyAverage.add(inService.size(), now - accountedSeconds);
-        waitingAverage.add(waiting, now - accountedSeconds);
-        accountedSeconds = now;
-    }
-
-    @Override
-    public void windowOpened(double now) {
-        accountedSeconds = now;
-        busyAverage = new TimeAverage();
-        waitingAverage = new TimeAverage();
-    }
-
-    @Override
-    public void windowClosed(double now) {
-        account(now);
-        stats = new ServerStats(busyAverage.gauge(1), waitingAverage.gauge(1), null, null, null, null, null);
-    }
-
+    /** The requests in flight already say all there is to say about a queue. */
     @Override
     public ServerStats stats() {
-        return stats;
+        return ServerStats.UNKNOWN;
     }
 }

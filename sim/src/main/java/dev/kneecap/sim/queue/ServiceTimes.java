@@ -11,11 +11,15 @@ import umontreal.ssj.rng.RandomStream;
 final class ServiceTimes {
     private ServiceTimes() {}
 
-    static DoubleSupplier of(QueueModel queue, RandomStream random) {
+    static DoubleSupplier of(QueueModel queue, long seed) {
+        RandomStream random = Randomness.SERVICE_TIMES.stream(seed);
         double mean = 1 / queue.serviceRate();
         double variability = queue.cv() * queue.cv();
         return switch (queue.service()) {
-            case EXPONENTIAL -> () -> mean * Randomness.exponential(random);
+            case EXPONENTIAL -> {
+                DoubleSupplier unit = Randomness.SERVICE_TIMES.exponentials(seed);
+                yield () -> mean * unit.getAsDouble();
+            }
             case DETERMINISTIC -> () -> mean;
             case GAMMA ->
                 new GammaAcceptanceRejectionGen(random, 1 / variability, 1 / (variability * mean))::nextDouble;

@@ -6,13 +6,18 @@ import static org.assertj.core.api.Assertions.within;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.metrics.Metrics;
+import dev.kneecap.analysis.point.Phase;
 import dev.kneecap.analysis.point.PointPlan;
+import dev.kneecap.analysis.point.Timing;
 import dev.kneecap.analysis.point.Watcher;
 import dev.kneecap.analysis.stop.Rule;
 import dev.kneecap.analysis.theory.ExactQueue;
 import dev.kneecap.analysis.theory.QueueModel;
 import dev.kneecap.sim.clock.Simulation;
 import java.util.List;
+import java.util.SplittableRandom;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
 import org.apache.commons.math3.distribution.TDistribution;
 import org.apache.commons.math3.stat.descriptive.SummaryStatistics;
 import org.junit.jupiter.api.Test;
@@ -66,6 +71,23 @@ class SimulatedQueueTest {
                 / Math.sqrt(REPLICATIONS);
         assertThat(means.getMean()).isCloseTo(exact, within(halfWidth));
         assertThat(halfWidth).isLessThan(0.05 * exact);
+    }
+
+    @Property(seed = "3", tries = 60)
+    void answeringAheadEqualsWaitingForEachDeparture(@ForAll long seed) {
+        var random = new SplittableRandom(seed);
+        Rule size = random.nextBoolean()
+                ? new Rule.MaxRequests(random.nextInt(10, 500))
+                : new Rule.MaxDuration(random.nextDouble(10, 500));
+        Timing timing = random.nextBoolean() ? Timing.NONE : new Timing(0, Phase.of(0.2), Phase.of(0.1));
+        PointPlan plan = PointPlan.of(Load.Rate.poisson(random.nextDouble(0.1, 2)), size)
+                .with(timing)
+                .withSeed(seed);
+        // A capacity that is never reached changes nothing, but turns the short cut off.
+        var bounded = new QueueModel(1, 1, QueueModel.Service.EXPONENTIAL, 1, 1_000_000, 0);
+
+        assertThat(new SimulatedQueue(QueueModel.exponential(1, 1), Watcher.NONE).measure(plan))
+                .isEqualTo(new SimulatedQueue(bounded, Watcher.NONE).measure(plan));
     }
 
     @Test

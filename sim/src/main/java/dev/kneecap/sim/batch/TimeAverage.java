@@ -1,15 +1,15 @@
-package dev.kneecap.sim.clock;
+package dev.kneecap.sim.batch;
 
 import dev.kneecap.analysis.point.ServerStats;
 
 /** The mean over time, and the peak, of a level such as a queue's length. */
-public final class TimeAverage {
+final class TimeAverage {
     private double area;
     private double seconds;
     private double max;
 
     /** The level stood at this value for this long. */
-    public void add(double level, double heldSeconds) {
+    void add(double level, double heldSeconds) {
         area += level * heldSeconds;
         seconds += heldSeconds;
         if (heldSeconds > 0) {
@@ -17,13 +17,13 @@ public final class TimeAverage {
         }
     }
 
-    public void reached(double level) {
+    void reached(double level) {
         if (level > max) {
             max = level;
         }
     }
 
-    public ServerStats.Gauge gauge(double scale) {
+    ServerStats.Gauge gauge(double scale) {
         return new ServerStats.Gauge(seconds > 0 ? scale * area / seconds : 0, scale * max);
     }
 }
