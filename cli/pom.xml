@@ -45,6 +45,7 @@
           <archive>
             <manifest>
               <mainClass>dev.kneecap.cli.Kneecap</mainClass>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
               <addClasspath>true</addClasspath>
               <classpathPrefix>lib/</classpathPrefix>
               <useUniqueVersions>false</useUniqueVersions>

@@ -1,15 +1,23 @@
 package dev.kneecap.cli;
 
 import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.reports.words.Words;
+import java.nio.file.InvalidPathException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The program's entry point. */
 @Command(
         name = "kneecap",
         description = "Finds the knee and the capacity of an LLM server.",
         mixinStandardHelpOptions = true,
-        subcommands = {RunCommand.class, AnalyzeCommand.class, ServeCommand.class, KernelsCommand.class})
+        footer = "%nStart with 'kneecap run'. Each command has its own --help.")
 public final class Kneecap {
     /** The run failed, or a gate was missed. */
     static final int FAILED = 1;
@@ -17,19 +25,78 @@ public final class Kneecap {
     static final int BAD_INPUT = 2;
     static final int INTERRUPTED = 130;
 
+    private static final List<Class<?>> COMMANDS = List.of(
+            RunCommand.class,
+            AnalyzeCommand.class,
+            BenchmarkCommand.class,
+            ServeCommand.class,
+            KernelsCommand.class,
+            ConfigCommand.class);
+
     private Kneecap() {}
 
     public static void main(String[] args) {
         System.setProperty("java.awt.headless", "true");
-        System.exit(commandLine().execute(args));
+        Locale.setDefault(Locale.ROOT);
+        int status;
+        try {
+            status = commandLine(args).execute(args);
+        } catch (OutOfMemoryError e) {
+            System.err.println("kneecap: out of memory; make the job smaller, or set KNEECAP_JAVA_OPTS=-Xmx8g");
+            status = FAILED;
+        }
+        System.exit(status);
     }
 
-    static CommandLine commandLine() {
-        return new CommandLine(new Kneecap()).setExecutionExceptionHandler(Kneecap::explain);
+    /** Reading a command's annotations takes time, so only the one that is named is read, if one is. */
+    static CommandLine commandLine(String... args) {
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> args.length > 0
+                        && command.getAnnotation(Command.class).name().equals(args[0]))
+                .toList();
+        var program = new CommandLine(new Kneecap());
+        program.getCommandSpec()
+                .version("kneecap "
+                        + Objects.requireNonNullElse(
+                                Kneecap.class.getPackage().getImplementationVersion(), "(unpackaged)"));
+        (named.isEmpty() ? COMMANDS : named).forEach(program::addSubcommand);
+        program.getSubcommands()
+                .values()
+                .forEach(command -> command.getCommandSpec()
+                        .version(program.getCommandSpec().version()));
+        return program.setExpandAtFiles(false)
+                .setParameterExceptionHandler(Kneecap::explainUsage)
+                .setExecutionExceptionHandler(Kneecap::explain);
     }
 
-    private static int explain(Exception failure, CommandLine command, CommandLine.ParseResult parsed) {
-        command.getErr().println("kneecap: " + failure.getMessage());
-        return failure instanceof BadInputException ? BAD_INPUT : FAILED;
+    /** Stray arguments are not repeated, as a mistyped option may be followed by its secret value. */
+    private static int explainUsage(ParameterException failure, String[] args) {
+        CommandLine command = failure.getCommandLine();
+        String message = String.valueOf(failure.getMessage()).replaceFirst("(?s)(but found '[^=']*)=.*", "$1'");
+        if (failure instanceof UnmatchedArgumentException unmatched
+                && !unmatched.getUnmatched().isEmpty()) {
+            String first = unmatched.getUnmatched().getFirst();
+            message = first.startsWith("-") || command.getParent() == null
+                    ? "'" + first.replaceFirst("(?s)=.*", "") + "' is not a supported option or command"
+                    : "an argument belongs to no option; is a value with spaces missing its quotes?";
+            message += unmatched.getSuggestions().isEmpty()
+                    ? ""
+                    : "; did you mean " + unmatched.getSuggestions().getFirst() + "?";
+        }
+        command.getErr().println("kneecap: " + Words.printable(message));
+        if (command.getParent() == null) {
+            command.usage(command.getErr());
+        } else {
+            command.getErr().println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+        }
+        return BAD_INPUT;
+    }
+
+    private static int explain(Exception failure, CommandLine command, ParseResult parsed) {
+        boolean badInput = failure instanceof BadInputException || failure instanceof InvalidPathException;
+        command.getErr()
+                .println("kneecap: "
+                        + Words.printable(Objects.requireNonNullElse(failure.getMessage(), failure.toString())));
+        return badInput ? BAD_INPUT : FAILED;
     }
 }

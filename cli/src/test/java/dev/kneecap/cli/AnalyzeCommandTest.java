@@ -3,8 +3,6 @@ package dev.kneecap.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -15,7 +13,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 class AnalyzeCommandTest {
     private static final String TABLE = """
@@ -32,23 +29,9 @@ class AnalyzeCommandTest {
 
     private Path table;
 
-    private record Result(int status, String out, String err) {
-        JsonNode curves() {
-            assertThat(status).as(err).isZero();
-            return new JsonMapper().readTree(out).get("curves");
-        }
-    }
-
-    private static Result analyze(Object... arguments) {
-        StringWriter out = new StringWriter();
-        StringWriter err = new StringWriter();
-        int status = Kneecap.commandLine()
-                .setOut(new PrintWriter(out))
-                .setErr(new PrintWriter(err))
-                .execute(
-                        Stream.concat(Stream.of("analyze"), Stream.of(arguments).map(String::valueOf))
-                                .toArray(String[]::new));
-        return new Result(status, out.toString(), err.toString());
+    private static Invocation analyze(Object... arguments) {
+        return Invocation.of(
+                Stream.concat(Stream.of("analyze"), Stream.of(arguments)).toArray());
     }
 
     @BeforeEach
@@ -90,7 +73,7 @@ class AnalyzeCommandTest {
 
     @Test
     void aChartThatCannotBeDrawnCostsNoOtherFile() {
-        Result result = analyze(
+        Invocation result = analyze(
                 table, "--latency", "tpot", "--output", folder.resolve("a.png"), "--output", folder.resolve("a.csv"));
         assertThat(result.status()).isEqualTo(Kneecap.FAILED);
         assertThat(result.out()).contains("Saturation knee");
@@ -100,7 +83,7 @@ class AnalyzeCommandTest {
 
     @Test
     void neverOverwritesItsInput() throws IOException {
-        Result result = analyze(table, "--output", Files.createSymbolicLink(folder.resolve("link.csv"), table));
+        Invocation result = analyze(table, "--output", Files.createSymbolicLink(folder.resolve("link.csv"), table));
         assertThat(result.status()).isEqualTo(Kneecap.BAD_INPUT);
         assertThat(table).hasContent(TABLE);
     }
@@ -112,7 +95,7 @@ class AnalyzeCommandTest {
         "--sweep, swe, try sweep"
     })
     void badOptionsNameTheirCause(String option, String value, String message) {
-        Result result = analyze(table, option, value);
+        Invocation result = analyze(table, option, value);
         assertThat(result.status()).isEqualTo(Kneecap.BAD_INPUT);
         assertThat(result.err()).contains(message);
         assertThat(result.out()).isEmpty();

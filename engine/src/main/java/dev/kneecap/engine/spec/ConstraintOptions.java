@@ -18,7 +18,8 @@ final class ConstraintOptions {
     /** The constraints of the first point, the second and so on; the last entry serves all later points. */
     static List<List<Constraint>> read(List<JsonNode> options) {
         List<List<Constraint>> series = options.stream()
-                .map(option -> new Fields("--constraint", option).read(ConstraintOptions::series))
+                .map(option -> new Fields(("--constraint " + option.path("kind").asString("")).strip(), option)
+                        .read(ConstraintOptions::series))
                 .filter(each -> !each.isEmpty())
                 .toList();
         int points = series.stream().mapToInt(List::size).max().orElse(1);
