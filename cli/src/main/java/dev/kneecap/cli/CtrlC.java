@@ -1,5 +1,6 @@
 package dev.kneecap.cli;
 
+
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
@@ -11,12 +12,9 @@ final class CtrlC implements AutoCloseable {
 
     CtrlC(Runnable askToStop) {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-            askToStop.run();
-            try {
-                var _ = closed.await(PATIENCE_SECONDS, TimeUnit.SECONDS);
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-            }
+            if (closed.getCount() == 0) { return; }
+ askToStop.run(); try { var _ = closed.await(PATIENCE_SECONDS, TimeUnit.SECONDS); } catch (InterruptedException e) { Thread.currentThread().interrupt(); }
+ Runtime.getRuntime().halt(Kneecap.INTERRUPTED);
         }));
     }
 

@@ -1,5 +1,6 @@
 package dev.kneecap.cli;
 
+import dev.kneecap.engine.spec.HttpBackend;
 import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.log.Status;
 import dev.kneecap.analysis.point.Measurement;
@@ -53,7 +54,8 @@ final class RunConsole implements RunListener {
             out.flush();
             return 0;
         }
-        if (spec.isLive() && !job.quiet) {
+        if (spec.backend() instanceof HttpBackend http && http.keyWithheld() != null) { err.println("kneecap: " + http.keyWithheld()); }
+if (spec.isLive() && !job.quiet) {
             err.println(WorstCase.of(spec).describe());
         }
         try (var _ = new CtrlC(() -> interrupted = true)) {

@@ -1,5 +1,6 @@
 package dev.kneecap.analysis.point;
 
+
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.curve.Origin;
@@ -156,8 +157,7 @@ public final class Driver implements Replies {
         boolean failed = reply.status() != Status.SUCCESSFUL;
         Request.Turn next = nextTurns.isEmpty() ? null : nextTurns.remove(id);
         pacer.replyEnded(seconds, failed, failed ? null : next);
-        double asked = log.get(Field.ASKED_PROMPT_TOKENS, id) + log.get(Field.ASKED_OUTPUT_TOKENS, id);
-        rules.requestEnded(seconds, failed, (long) reply.promptTokens() + reply.outputTokens() - (long) asked);
+        rules.requestEnded(seconds, reply, (int) log.get(Field.ASKED_PROMPT_TOKENS, id), (int) log.get(Field.ASKED_OUTPUT_TOKENS, id));
         ended++;
         // The server may be in the middle of a batch, so what follows from this waits for the next advance.
         if (ended == edges.openEnded() || ended == edges.closeEnded() || rules.pointEnded() || isDrained()) {

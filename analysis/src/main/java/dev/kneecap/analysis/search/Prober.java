@@ -1,5 +1,6 @@
 package dev.kneecap.analysis.search;
 
+
 import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.load.Load;
@@ -56,7 +57,7 @@ public final class Prober {
             plan = plan.with(deadline);
         }
         if (budget.tokens() < Long.MAX_VALUE) {
-            plan = plan.with(new Rule.MaxTokens(budget.tokens() - tokens));
+            plan = plan.with(new Rule.MaxTokens(budget.tokens() - tokens, budget.replyTokens()));
         }
         Measurement point;
         try {

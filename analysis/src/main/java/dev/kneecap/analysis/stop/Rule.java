@@ -1,5 +1,6 @@
 package dev.kneecap.analysis.stop;
 
+
 import dev.kneecap.analysis.Keyed;
 
 /** When a point ends. Unless a rule says otherwise, it cuts off the requests in flight. */
@@ -35,8 +36,12 @@ public sealed interface Rule {
     /** Keeps the load up until this many have ended, so that the point has no tail in which the server drains. */
     record MaxCompleted(int count) implements Rule {}
 
-    /** Sends no request whose prompt and reply could take the total past this, and waits for those sent. */
-    record MaxTokens(long count) implements Rule {}
+    /**
+ * Sends no request whose prompt and reply could take the total past this, and waits for those sent.
+ *
+ * @param replyTokens what is set aside for a reply of no stated length
+ */
+record MaxTokens(long count, int replyTokens) implements Rule {}
 
     record MaxErrors(int count) implements Rule {}
 

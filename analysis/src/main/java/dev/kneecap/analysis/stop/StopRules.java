@@ -1,5 +1,7 @@
 package dev.kneecap.analysis.stop;
 
+import dev.kneecap.analysis.log.Reply;
+import dev.kneecap.analysis.log.Status;
 import dev.kneecap.analysis.workload.Request;
 import java.util.BitSet;
 import java.util.List;
@@ -9,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class StopRules {
     private final List<Constraint> constraints;
     private final Limits limits;
-    private final boolean watchesErrors;
+    private final boolean watchesErrors; private final int unstatedReplyTokens;
     private final @Nullable OverSaturationDetector detector;
     /** Set for each error, by the order in which requests ended. */
     private final BitSet errorRanks = new BitSet();
@@ -28,15 +30,16 @@ public final class StopRules {
         this.constraints = constraints;
         limits = Limits.of(constraints);
         Rule.OverSaturation saturation = null;
-        boolean errorRules = false;
+        boolean errorRules = false; int reserve = 0;
         for (Constraint constraint : constraints) {
             switch (constraint.rule()) {
                 case Rule.OverSaturation rule -> saturation = rule;
+case Rule.MaxTokens rule -> reserve = rule.replyTokens();
                 case Rule.MaxErrors _, Rule.MaxErrorRate _, Rule.MaxGlobalErrorRate _ -> errorRules = true;
                 default -> {}
             }
         }
-        watchesErrors = errorRules;
+        watchesErrors = errorRules; unstatedReplyTokens = reserve;
         detector = saturation == null ? null : new OverSaturationDetector(saturation);
     }
 
@@ -58,7 +61,7 @@ public final class StopRules {
 
     /** Counts a request that is about to be sent, or refuses it for want of tokens. */
     public boolean admit(Request request, double now, int inFlightWithIt) {
-        committedTokens += (long) request.promptTokens() + request.outputTokens();
+        committedTokens += setAside(request.promptTokens(), request.outputTokens());
         outOfTokens = committedTokens > limits.tokens();
         if (!outOfTokens) {
             sent++;
@@ -79,10 +82,11 @@ public final class StopRules {
         }
     }
 
-    /** {@code unexpectedTokens} is how many more the request used than it asked for, and may be negative. */
-    public void requestEnded(double now, boolean failed, long unexpectedTokens) {
-        committedTokens += unexpectedTokens;
-        if (failed) {
+    private long setAside(int promptTokens, int outputTokens) { return (long) promptTokens + (outputTokens == Request.UNLIMITED ? unstatedReplyTokens : outputTokens); }
+
+ public void requestEnded(double now, Reply reply, int askedPromptTokens, int askedOutputTokens) {
+ committedTokens += (long) reply.promptTokens() + reply.outputTokens() - setAside(askedPromptTokens, askedOutputTokens);
+ if (reply.status() != Status.SUCCESSFUL) {
             errorRanks.set(ended);
             errors++;
         }
@@ -118,7 +122,7 @@ public final class StopRules {
             case Rule.Deadline(double seconds) -> now >= seconds;
             case Rule.MaxRequests(int count) -> sent >= count;
             case Rule.MaxCompleted(int count) -> ended >= count;
-            case Rule.MaxTokens(long count) -> outOfTokens && count == limits.tokens();
+            case Rule.MaxTokens tokens -> outOfTokens && tokens.count() == limits.tokens();
             case Rule.MaxErrors(int count) -> errors >= count;
             case Rule.MaxErrorRate(double rate, int window) ->
                 ended >= window

@@ -180,7 +180,7 @@ class DriverTest {
     @Test
     void aTokenLimitIsNeverPassed() {
         Measurement point =
-                ScriptedServer.run(PointPlan.of(new Load.Concurrent(4), new Rule.MaxTokens(65)), DriverTest::oneSecond);
+                ScriptedServer.run(PointPlan.of(new Load.Concurrent(4), new Rule.MaxTokens(65, 0)), DriverTest::oneSecond);
         assertThat(point.metrics().usage().tokens()).isEqualTo(60);
     }
 

@@ -1,5 +1,6 @@
 package dev.kneecap.engine.options;
 
+
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.Keyed;
 import java.math.BigDecimal;
@@ -64,7 +65,9 @@ public final class Fields {
         return !value.isMissingNode() && !value.isNull() && !(value.isContainer() && value.isEmpty());
     }
 
-    public boolean has(String key) {
+    public List<String> keys() { return List.copyOf(node.propertyNames()); }
+
+public boolean has(String key) {
         return isSet(raw(key));
     }
 

@@ -1,26 +1,27 @@
 package dev.kneecap.engine.run;
 
-import dev.kneecap.analysis.load.Load;
-import dev.kneecap.analysis.point.Measurement;
-import dev.kneecap.analysis.point.PointPlan;
-import dev.kneecap.analysis.point.Target;
-import dev.kneecap.analysis.point.Watcher;
-import dev.kneecap.analysis.theory.ExactQueue;
-import dev.kneecap.analysis.workload.Trace;
-import dev.kneecap.analysis.workload.Workload;
+
+import dev.kneecap.engine.spec.HttpBackend;
+import dev.kneecap.load.client.LiveTarget;
+import dev.kneecap.load.text.Tokenizer;
+import java.util.ArrayDeque;
 import dev.kneecap.engine.spec.Backend;
 import dev.kneecap.engine.spec.Data;
-import dev.kneecap.engine.spec.HttpBackend;
+import java.util.Deque;
+import dev.kneecap.analysis.theory.ExactQueue;
+import dev.kneecap.analysis.load.Load;
+import dev.kneecap.analysis.point.Measurement;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.kneecap.analysis.point.PointPlan;
 import dev.kneecap.engine.spec.QueueBackend;
 import dev.kneecap.engine.spec.RunSpec;
 import dev.kneecap.engine.spec.SimBackend;
-import dev.kneecap.load.text.Tokenizer;
 import dev.kneecap.sim.queue.SimulatedQueue;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
-
+import dev.kneecap.analysis.point.Target;
+import dev.kneecap.analysis.workload.Trace;
+import dev.kneecap.analysis.point.Watcher;
+import dev.kneecap.analysis.workload.Workload;
 /** A run's target with all that it holds open: connections, a tokenizer, a file of prompts. */
 final class OpenTarget implements Target, AutoCloseable {
     private final RunSpec spec;
@@ -28,6 +29,7 @@ final class OpenTarget implements Target, AutoCloseable {
     private final Deque<Runnable> closers = new ArrayDeque<>();
     private @Nullable Tokenizer tokenizer;
     private @Nullable Workload workload;
+    private @Nullable LiveTarget live;
 
     private OpenTarget(RunSpec spec, Watcher watcher) {
         this.spec = spec;
@@ -35,23 +37,33 @@ final class OpenTarget implements Target, AutoCloseable {
     }
 
     static OpenTarget of(RunSpec spec, Watcher watcher) {
-        return new OpenTarget(spec, watcher);
+        var target = new OpenTarget(spec, watcher);
+        try {
+            if (spec.backend() instanceof HttpBackend http) {
+                target.connect(http);
+            }
+            return target;
+        } catch (RuntimeException e) {
+            target.close();
+            throw e;
+        }
+    }
+
+    private void connect(HttpBackend http) {
+        live = LiveTarget.connect(http.client(), workload(), tokenizer(), spec.tokenizer() == null && !spec.seed().pinned(), watcher);
+        closers.push(live::close);
     }
 
     @Override
     public Measurement measure(PointPlan plan) {
-        Backend backend = plan.setting() == null
-                ? spec.backend()
-                : Objects.requireNonNull(spec.variants().get(plan.setting()));
+        Backend backend = plan.setting() == null ? spec.backend() : Objects.requireNonNull(spec.variants().get(plan.setting()));
         Target target = switch (backend) {
-            case HttpBackend _ -> throw new IllegalStateException();
+            case HttpBackend _ -> Objects.requireNonNull(live);
             case SimBackend sim -> sim.deployment().target(workload(), watcher);
             case QueueBackend queue when queue.exact() -> new ExactQueue(queue.queue());
             case QueueBackend queue -> {
                 var simulated = new SimulatedQueue(queue.queue(), watcher);
-                yield plan.load() instanceof Load.Replay && workload() instanceof Trace trace
-                        ? simulated.replaying(trace)
-                        : simulated;
+                yield plan.load() instanceof Load.Replay && workload() instanceof Trace trace ? simulated.replaying(trace) : simulated;
             }
         };
         return target.measure(plan);
@@ -74,21 +86,22 @@ final class OpenTarget implements Target, AutoCloseable {
 
     private Tokenizer tokenizer() {
         if (tokenizer == null) {
-            tokenizer = Tokenizer.bundled();
+            tokenizer = spec.tokenizer() == null ? Tokenizer.bundled() : Tokenizer.load(spec.tokenizer());
             closers.push(tokenizer::close);
         }
         return tokenizer;
     }
 
-    @Nullable
-    String model() {
-
+    @Nullable String model() {
+        if (live != null) {
+            return live.model();
+        }
         return spec.backend() instanceof SimBackend sim ? sim.deployment().modelName() : null;
     }
 
     String subject() {
-        return (spec.backend() instanceof QueueBackend queue && queue.exact() ? "Solved: " : "Simulated: ")
-                + spec.backend().description();
+        return live != null ? "Measured: " + live.model() + " at " + spec.backend().description()
+                : (spec.backend() instanceof QueueBackend queue && queue.exact() ? "Solved: " : "Simulated: ") + spec.backend().description();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.kneecap.engine.spec;
 
+
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.Keyed;
 import dev.kneecap.analysis.workload.Request;
@@ -66,7 +67,7 @@ final class DataOptions {
     private static Map<String, List<String>> columnMappings(Fields mapper) {
         mapper.only("kind", "generative_column_mapper");
         Fields mappings = mapper.object("column_mappings");
-        return mapper.raw("column_mappings").propertyNames().stream()
+        return mappings.keys().stream()
                 .collect(Collectors.toMap(
                         role -> role,
                         role -> mappings.items(role).stream()

@@ -1,5 +1,6 @@
 package dev.kneecap.engine.spec;
 
+import java.util.function.BiFunction;
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Slo;
@@ -65,14 +66,16 @@ public record RunSpec(
         var spec = new Fields("--config: spec", top.raw("spec"));
         top.done();
 
-        Backend backend = backend("--backend", spec.raw("backend"), options);
-        Map<PointPlan.Setting, Backend> variants = variants(spec, backend, options);
+        Seed seed = new Fields("--seed", spec.raw("seed")).read(Seed::read);
+BiFunction<String, JsonNode, Backend> backends = (option, node) -> new Fields(option, node).read(fields -> backend(fields, options, seed));
+Backend backend = backends.apply("--backend", spec.raw("backend"));
+        Map<PointPlan.Setting, Backend> variants = variants(spec, backend, backends);
         Data data = DataOptions.read(spec);
         requireDataFits(data, backend);
         List<Slo> slos = spec.items("slos").stream()
                 .map(slo -> BadInputException.at("--slo", () -> Slo.parse(slo.asString(""))))
                 .toList();
-        Seed seed = new Fields("--seed", spec.raw("seed")).read(Seed::read);
+        
         var profileFields = new Fields("--profile", spec.raw("profile"));
         var profile = new ProfileOptions(profileFields, backend, data, slos, seed);
         Timing timing = profile.timing();
@@ -143,29 +146,26 @@ public record RunSpec(
         return search.worstCase(template).stream().map(this::limited).toList();
     }
 
-    private static Backend backend(String option, JsonNode node, RunOptions options) {
-        return new Fields(option, node).read(fields -> {
+    private static Backend backend(Fields fields, RunOptions options, Seed seed) {
             String kind = fields.text("kind").orElse("openai_http");
             return switch (kind) {
                 case "openai_http", "openai_http_error_detail" ->
-                    HttpBackend.read(fields, options.isTargetGiven(), Environment.OPENAI_API_KEY.value());
+                    HttpBackend.read(fields, options.isTargetGiven(), Environment.OPENAI_API_KEY.value(), !seed.pinned());
                 case "sim" -> SimBackend.read(fields);
                 case "queue" -> QueueBackend.read(fields);
-                default -> throw fields.fault("kind '" + kind + "' is not supported; use openai_http, sim or queue");
-            };
-        });
+                default -> throw fields.fault("kind '" + kind + "' is not supported; use openai_http, sim or queue"); };
     }
 
-    private static Map<PointPlan.Setting, Backend> variants(Fields spec, Backend backend, RunOptions options) {
+    private static Map<PointPlan.Setting, Backend> variants(Fields spec, Backend backend, BiFunction<String, JsonNode, Backend> backends) {
         var vary = new Fields("--vary", spec.raw("vary"));
         var variants = new LinkedHashMap<PointPlan.Setting, Backend>();
-        for (String name : spec.raw("vary").propertyNames()) {
+        for (String name : vary.keys()) {
             vary.require(variants.isEmpty(), "one setting can be varied at a time");
             vary.require(!(backend instanceof HttpBackend), "only a simulated server's settings can be varied");
             for (double value : vary.numbers(name, Range.NOT_NEGATIVE)) {
                 ObjectNode changed =
                         ((ObjectNode) spec.raw("backend")).deepCopy().put(name, value);
-                variants.put(new PointPlan.Setting(name, value), backend("--vary", changed, options));
+                variants.put(new PointPlan.Setting(name, value), backends.apply("--vary", changed));
             }
         }
         return variants;
@@ -193,7 +193,7 @@ public record RunSpec(
                         .orElse(search instanceof AutoTune ? AUTO_TUNE_SECONDS : defaults.seconds()),
                 limits.number("max_total_tokens", TOKEN_BUDGET)
                         .map(Double::longValue)
-                        .orElse(defaults.tokens())));
+                        .orElse(defaults.tokens()), backend instanceof HttpBackend http && http.client().maxTokens() > 0 ? http.client().maxTokens() : Budget.ASSUMED_REPLY_TOKENS));
     }
 
     private static int sampleSize(Fields metrics) {

@@ -1,5 +1,6 @@
 package dev.kneecap.formats.run;
 
+
 import dev.kneecap.analysis.curve.Origin;
 import dev.kneecap.analysis.log.Status;
 import dev.kneecap.analysis.point.Measurement;
@@ -35,7 +36,7 @@ final class SchedulerJson {
             case Rule.Deadline(double seconds) -> args.put("seconds", seconds);
             case Rule.MaxRequests(int count) -> args.put("count", count);
             case Rule.MaxCompleted(int count) -> args.put("count", count);
-            case Rule.MaxTokens(long count) -> args.put("count", count);
+            case Rule.MaxTokens rule -> args.put("count", rule.count());
             case Rule.MaxErrors(int count) -> args.put("count", count);
             case Rule.MaxErrorRate(double rate, int window) ->
                 args.put("rate", rate).put("window", window);
