@@ -1,6 +1,5 @@
 package dev.kneecap.cli;
 
-
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
@@ -12,9 +11,16 @@ final class CtrlC implements AutoCloseable {
 
     CtrlC(Runnable askToStop) {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-            if (closed.getCount() == 0) { return; }
- askToStop.run(); try { var _ = closed.await(PATIENCE_SECONDS, TimeUnit.SECONDS); } catch (InterruptedException e) { Thread.currentThread().interrupt(); }
- Runtime.getRuntime().halt(Kneecap.INTERRUPTED);
+            if (closed.getCount() == 0) {
+                return;
+            }
+            askToStop.run();
+            try {
+                var _ = closed.await(PATIENCE_SECONDS, TimeUnit.SECONDS);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+            Runtime.getRuntime().halt(Kneecap.INTERRUPTED);
         }));
     }
 

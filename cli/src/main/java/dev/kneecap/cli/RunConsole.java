@@ -1,6 +1,5 @@
 package dev.kneecap.cli;
 
-import dev.kneecap.engine.spec.HttpBackend;
 import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.log.Status;
 import dev.kneecap.analysis.point.Measurement;
@@ -10,6 +9,7 @@ import dev.kneecap.engine.run.Run;
 import dev.kneecap.engine.run.RunListener;
 import dev.kneecap.engine.run.RunResult;
 import dev.kneecap.engine.run.WorstCase;
+import dev.kneecap.engine.spec.HttpBackend;
 import dev.kneecap.engine.spec.RunSpec;
 import dev.kneecap.reports.words.Words;
 import java.io.PrintWriter;
@@ -54,8 +54,10 @@ final class RunConsole implements RunListener {
             out.flush();
             return 0;
         }
-        if (spec.backend() instanceof HttpBackend http && http.keyWithheld() != null) { err.println("kneecap: " + http.keyWithheld()); }
-if (spec.isLive() && !job.quiet) {
+        if (spec.backend() instanceof HttpBackend http && http.keyWithheld() != null) {
+            err.println("kneecap: " + http.keyWithheld());
+        }
+        if (spec.isLive() && !job.quiet) {
             err.println(WorstCase.of(spec).describe());
         }
         try (var _ = new CtrlC(() -> interrupted = true)) {

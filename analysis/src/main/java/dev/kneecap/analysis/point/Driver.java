@@ -1,6 +1,5 @@
 package dev.kneecap.analysis.point;
 
-
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.curve.Origin;
@@ -157,7 +156,8 @@ public final class Driver implements Replies {
         boolean failed = reply.status() != Status.SUCCESSFUL;
         Request.Turn next = nextTurns.isEmpty() ? null : nextTurns.remove(id);
         pacer.replyEnded(seconds, failed, failed ? null : next);
-        rules.requestEnded(seconds, reply, (int) log.get(Field.ASKED_PROMPT_TOKENS, id), (int) log.get(Field.ASKED_OUTPUT_TOKENS, id));
+        rules.requestEnded(seconds, reply, (int) log.get(Field.ASKED_PROMPT_TOKENS, id), (int)
+                log.get(Field.ASKED_OUTPUT_TOKENS, id));
         ended++;
         // The server may be in the middle of a batch, so what follows from this waits for the next advance.
         if (ended == edges.openEnded() || ended == edges.closeEnded() || rules.pointEnded() || isDrained()) {

@@ -1,6 +1,5 @@
 package dev.kneecap.analysis.search;
 
-
 import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.load.Load;

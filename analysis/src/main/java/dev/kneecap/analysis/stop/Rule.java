@@ -1,6 +1,5 @@
 package dev.kneecap.analysis.stop;
 
-
 import dev.kneecap.analysis.Keyed;
 
 /** When a point ends. Unless a rule says otherwise, it cuts off the requests in flight. */
@@ -37,11 +36,11 @@ public sealed interface Rule {
     record MaxCompleted(int count) implements Rule {}
 
     /**
- * Sends no request whose prompt and reply could take the total past this, and waits for those sent.
- *
- * @param replyTokens what is set aside for a reply of no stated length
- */
-record MaxTokens(long count, int replyTokens) implements Rule {}
+     * Sends no request whose prompt and reply could take the total past this, and waits for those sent.
+     *
+     * @param replyTokens what is set aside for a reply of no stated length
+     */
+    record MaxTokens(long count, int replyTokens) implements Rule {}
 
     record MaxErrors(int count) implements Rule {}
 

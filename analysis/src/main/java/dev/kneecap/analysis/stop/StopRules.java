@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 public final class StopRules {
     private final List<Constraint> constraints;
     private final Limits limits;
-    private final boolean watchesErrors; private final int unstatedReplyTokens;
+    private final boolean watchesErrors;
+    private final int unstatedReplyTokens;
     private final @Nullable OverSaturationDetector detector;
     /** Set for each error, by the order in which requests ended. */
     private final BitSet errorRanks = new BitSet();
@@ -30,16 +31,18 @@ public final class StopRules {
         this.constraints = constraints;
         limits = Limits.of(constraints);
         Rule.OverSaturation saturation = null;
-        boolean errorRules = false; int reserve = 0;
+        boolean errorRules = false;
+        int reserve = 0;
         for (Constraint constraint : constraints) {
             switch (constraint.rule()) {
                 case Rule.OverSaturation rule -> saturation = rule;
-case Rule.MaxTokens rule -> reserve = rule.replyTokens();
+                case Rule.MaxTokens rule -> reserve = rule.replyTokens();
                 case Rule.MaxErrors _, Rule.MaxErrorRate _, Rule.MaxGlobalErrorRate _ -> errorRules = true;
                 default -> {}
             }
         }
-        watchesErrors = errorRules; unstatedReplyTokens = reserve;
+        watchesErrors = errorRules;
+        unstatedReplyTokens = reserve;
         detector = saturation == null ? null : new OverSaturationDetector(saturation);
     }
 
@@ -82,11 +85,14 @@ case Rule.MaxTokens rule -> reserve = rule.replyTokens();
         }
     }
 
-    private long setAside(int promptTokens, int outputTokens) { return (long) promptTokens + (outputTokens == Request.UNLIMITED ? unstatedReplyTokens : outputTokens); }
+    private long setAside(int promptTokens, int outputTokens) {
+        return (long) promptTokens + (outputTokens == Request.UNLIMITED ? unstatedReplyTokens : outputTokens);
+    }
 
- public void requestEnded(double now, Reply reply, int askedPromptTokens, int askedOutputTokens) {
- committedTokens += (long) reply.promptTokens() + reply.outputTokens() - setAside(askedPromptTokens, askedOutputTokens);
- if (reply.status() != Status.SUCCESSFUL) {
+    public void requestEnded(double now, Reply reply, int askedPromptTokens, int askedOutputTokens) {
+        committedTokens +=
+                (long) reply.promptTokens() + reply.outputTokens() - setAside(askedPromptTokens, askedOutputTokens);
+        if (reply.status() != Status.SUCCESSFUL) {
             errorRanks.set(ended);
             errors++;
         }

@@ -179,8 +179,8 @@ class DriverTest {
 
     @Test
     void aTokenLimitIsNeverPassed() {
-        Measurement point =
-                ScriptedServer.run(PointPlan.of(new Load.Concurrent(4), new Rule.MaxTokens(65, 0)), DriverTest::oneSecond);
+        Measurement point = ScriptedServer.run(
+                PointPlan.of(new Load.Concurrent(4), new Rule.MaxTokens(65, 0)), DriverTest::oneSecond);
         assertThat(point.metrics().usage().tokens()).isEqualTo(60);
     }
 

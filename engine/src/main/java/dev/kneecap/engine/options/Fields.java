@@ -1,6 +1,5 @@
 package dev.kneecap.engine.options;
 
-
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.Keyed;
 import java.math.BigDecimal;
@@ -65,9 +64,11 @@ public final class Fields {
         return !value.isMissingNode() && !value.isNull() && !(value.isContainer() && value.isEmpty());
     }
 
-    public List<String> keys() { return List.copyOf(node.propertyNames()); }
+    public List<String> keys() {
+        return List.copyOf(node.propertyNames());
+    }
 
-public boolean has(String key) {
+    public boolean has(String key) {
         return isSet(raw(key));
     }
 

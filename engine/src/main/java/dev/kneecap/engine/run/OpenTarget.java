@@ -1,27 +1,27 @@
 package dev.kneecap.engine.run;
 
-
-import dev.kneecap.engine.spec.HttpBackend;
-import dev.kneecap.load.client.LiveTarget;
-import dev.kneecap.load.text.Tokenizer;
-import java.util.ArrayDeque;
-import dev.kneecap.engine.spec.Backend;
-import dev.kneecap.engine.spec.Data;
-import java.util.Deque;
-import dev.kneecap.analysis.theory.ExactQueue;
 import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.point.Measurement;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import dev.kneecap.analysis.point.PointPlan;
+import dev.kneecap.analysis.point.Target;
+import dev.kneecap.analysis.point.Watcher;
+import dev.kneecap.analysis.theory.ExactQueue;
+import dev.kneecap.analysis.workload.Trace;
+import dev.kneecap.analysis.workload.Workload;
+import dev.kneecap.engine.spec.Backend;
+import dev.kneecap.engine.spec.Data;
+import dev.kneecap.engine.spec.HttpBackend;
 import dev.kneecap.engine.spec.QueueBackend;
 import dev.kneecap.engine.spec.RunSpec;
 import dev.kneecap.engine.spec.SimBackend;
+import dev.kneecap.load.client.LiveTarget;
+import dev.kneecap.load.text.Tokenizer;
 import dev.kneecap.sim.queue.SimulatedQueue;
-import dev.kneecap.analysis.point.Target;
-import dev.kneecap.analysis.workload.Trace;
-import dev.kneecap.analysis.point.Watcher;
-import dev.kneecap.analysis.workload.Workload;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** A run's target with all that it holds open: connections, a tokenizer, a file of prompts. */
 final class OpenTarget implements Target, AutoCloseable {
     private final RunSpec spec;
@@ -50,20 +50,29 @@ final class OpenTarget implements Target, AutoCloseable {
     }
 
     private void connect(HttpBackend http) {
-        live = LiveTarget.connect(http.client(), workload(), tokenizer(), spec.tokenizer() == null && !spec.seed().pinned(), watcher);
+        live = LiveTarget.connect(
+                http.client(),
+                workload(),
+                tokenizer(),
+                spec.tokenizer() == null && !spec.seed().pinned(),
+                watcher);
         closers.push(live::close);
     }
 
     @Override
     public Measurement measure(PointPlan plan) {
-        Backend backend = plan.setting() == null ? spec.backend() : Objects.requireNonNull(spec.variants().get(plan.setting()));
+        Backend backend = plan.setting() == null
+                ? spec.backend()
+                : Objects.requireNonNull(spec.variants().get(plan.setting()));
         Target target = switch (backend) {
             case HttpBackend _ -> Objects.requireNonNull(live);
             case SimBackend sim -> sim.deployment().target(workload(), watcher);
             case QueueBackend queue when queue.exact() -> new ExactQueue(queue.queue());
             case QueueBackend queue -> {
                 var simulated = new SimulatedQueue(queue.queue(), watcher);
-                yield plan.load() instanceof Load.Replay && workload() instanceof Trace trace ? simulated.replaying(trace) : simulated;
+                yield plan.load() instanceof Load.Replay && workload() instanceof Trace trace
+                        ? simulated.replaying(trace)
+                        : simulated;
             }
         };
         return target.measure(plan);
@@ -92,7 +101,8 @@ final class OpenTarget implements Target, AutoCloseable {
         return tokenizer;
     }
 
-    @Nullable String model() {
+    @Nullable
+    String model() {
         if (live != null) {
             return live.model();
         }
@@ -100,8 +110,10 @@ final class OpenTarget implements Target, AutoCloseable {
     }
 
     String subject() {
-        return live != null ? "Measured: " + live.model() + " at " + spec.backend().description()
-                : (spec.backend() instanceof QueueBackend queue && queue.exact() ? "Solved: " : "Simulated: ") + spec.backend().description();
+        return live != null
+                ? "Measured: " + live.model() + " at " + spec.backend().description()
+                : (spec.backend() instanceof QueueBackend queue && queue.exact() ? "Solved: " : "Simulated: ")
+                        + spec.backend().description();
     }
 
     @Override

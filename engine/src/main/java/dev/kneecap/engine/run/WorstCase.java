@@ -1,7 +1,5 @@
 package dev.kneecap.engine.run;
 
-import dev.kneecap.engine.spec.HttpBackend;
-import dev.kneecap.load.client.config.Timeouts;
 import dev.kneecap.analysis.load.Arrivals;
 import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.point.PointPlan;
@@ -10,8 +8,10 @@ import dev.kneecap.analysis.workload.Request;
 import dev.kneecap.analysis.workload.SyntheticWorkload;
 import dev.kneecap.analysis.workload.Trace;
 import dev.kneecap.engine.spec.Data;
+import dev.kneecap.engine.spec.HttpBackend;
 import dev.kneecap.engine.spec.RunSpec;
 import dev.kneecap.formats.out.JsonValues;
+import dev.kneecap.load.client.config.Timeouts;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -25,7 +25,13 @@ import tools.jackson.databind.node.ObjectNode;
  * @param tokens prompts and replies together
  * @param seconds of load, simulated on a simulated target
  */
-public record WorstCase(int points, double requests, double tokens, double seconds, double pointSeconds, @Nullable Timeouts timeouts) {
+public record WorstCase(
+        int points,
+        double requests,
+        double tokens,
+        double seconds,
+        double pointSeconds,
+        @Nullable Timeouts timeouts) {
     /** A Poisson count passes its mean by this many deviations about once in a billion points. */
     private static final double POISSON_DEVIATIONS = 6;
 
@@ -45,7 +51,8 @@ public record WorstCase(int points, double requests, double tokens, double secon
                 requests,
                 Math.min(tokenBudget, requests * tokensPerRequest(spec)),
                 Math.min(spec.budget().seconds(), Arrays.stream(seconds).sum()),
-                Math.min(spec.budget().seconds(), Arrays.stream(seconds).max().orElse(0)), spec.backend() instanceof HttpBackend http ? http.client().timeouts() : null);
+                Math.min(spec.budget().seconds(), Arrays.stream(seconds).max().orElse(0)),
+                spec.backend() instanceof HttpBackend http ? http.client().timeouts() : null);
     }
 
     private static double requests(PointPlan plan) {
@@ -81,7 +88,10 @@ public record WorstCase(int points, double requests, double tokens, double secon
                 + "; in all " + limit("%s requests", requests, "as many requests as the server takes")
                 + ", " + limit("%s tokens", tokens, "any number of tokens")
                 + " and " + limit("%s s", seconds, "any length of time") + "."
- + (timeouts == null ? "" : limit(" A request fails after %s s with no first token,", timeouts.firstTokenSeconds(), "") + limit(" or a stall of %s s.", timeouts.stallSeconds(), ""));
+                + (timeouts == null
+                        ? ""
+                        : limit(" A request fails after %s s with no first token,", timeouts.firstTokenSeconds(), "")
+                                + limit(" or a stall of %s s.", timeouts.stallSeconds(), ""));
     }
 
     private static String limit(String form, double value, String unlimited) {

@@ -1,6 +1,5 @@
 package dev.kneecap.engine.spec;
 
-
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.Keyed;
 import dev.kneecap.analysis.workload.Request;

@@ -1,20 +1,21 @@
 package dev.kneecap.engine.spec;
 
-import dev.kneecap.load.client.config.ClientConfig;
-import dev.kneecap.engine.options.Fields;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import dev.kneecap.engine.options.Range;
 import dev.kneecap.analysis.workload.Request;
+import dev.kneecap.engine.options.Fields;
+import dev.kneecap.engine.options.Range;
+import dev.kneecap.engine.options.Secrets;
+import dev.kneecap.load.client.config.ClientConfig;
 import dev.kneecap.load.client.config.RequestFormat;
 import dev.kneecap.load.client.config.Route;
 import dev.kneecap.load.client.config.Secret;
-import dev.kneecap.engine.options.Secrets;
 import dev.kneecap.load.client.config.Timeouts;
 import dev.kneecap.load.client.config.UrlOrigin;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
 /**
  * A live server.
  *
@@ -22,10 +23,11 @@ import dev.kneecap.load.client.config.UrlOrigin;
  */
 public record HttpBackend(ClientConfig client, @Nullable String keyWithheld) implements Backend {
     private static final Pattern LOOPBACK = Pattern.compile("localhost|127(\\.\\d{1,3}){3}|::1");
-    private static final List<String> HANDLERS = List.of("chat_completions_with_reasoning", "chat_completions", "text_completions");
+    private static final List<String> HANDLERS =
+            List.of("chat_completions_with_reasoning", "chat_completions", "text_completions");
     /** GuideLLM's saved reports list these among their routes. */
-    private static final List<String> UNUSED_ROUTES =
-            List.of("/v1/embeddings", "/v1/responses", "/v1/audio/transcriptions", "/v1/audio/translations", "/pooling");
+    private static final List<String> UNUSED_ROUTES = List.of(
+            "/v1/embeddings", "/v1/responses", "/v1/audio/transcriptions", "/v1/audio/translations", "/pooling");
 
     /**
      * Reads the keys of {@code kind=openai_http}.
@@ -37,9 +39,13 @@ public record HttpBackend(ClientConfig client, @Nullable String keyWithheld) imp
         Secrets.requireNoneHidden(fields.raw("extras"), "extras");
         ClientConfig.Builder client = ClientConfig.builder(fields.required("target", fields::text))
                 .model(fields.text("model").orElse(null))
-                .format(fields.text("request_format").map(name -> format(name, fields)).orElse(null))
+                .format(fields.text("request_format")
+                        .map(name -> format(name, fields))
+                        .orElse(null))
                 .stream(fields.flag("stream", true))
-                .maxTokens(fields.count("max_tokens", Range.TOKENS).or(() -> fields.count("max_completion_tokens", Range.TOKENS)).orElse(Request.UNLIMITED))
+                .maxTokens(fields.count("max_tokens", Range.TOKENS)
+                        .or(() -> fields.count("max_completion_tokens", Range.TOKENS))
+                        .orElse(Request.UNLIMITED))
                 .timeouts(timeouts(fields))
                 .http2(fields.flag("http2", true))
                 .verify(fields.flag("verify", true))
@@ -51,8 +57,13 @@ public record HttpBackend(ClientConfig client, @Nullable String keyWithheld) imp
         acceptDefaults(fields);
 
         Optional<String> key = fields.text("api_key");
-        String withheld = key.isPresent() || environmentKey.isEmpty() ? null : whyNotSafe(client.build().origin(), targetGiven);
-        return new HttpBackend(client.apiKey(new Secret(key.orElse(withheld == null ? environmentKey : ""))).build(), withheld);
+        String withheld = key.isPresent() || environmentKey.isEmpty()
+                ? null
+                : whyNotSafe(client.build().origin(), targetGiven);
+        return new HttpBackend(
+                client.apiKey(new Secret(key.orElse(withheld == null ? environmentKey : "")))
+                        .build(),
+                withheld);
     }
 
     private static @Nullable String whyNotSafe(UrlOrigin origin, boolean targetGiven) {
@@ -68,13 +79,19 @@ public record HttpBackend(ClientConfig client, @Nullable String keyWithheld) imp
         return switch (name) {
             case "/v1/chat/completions", "chat_completions" -> RequestFormat.CHAT;
             case "/v1/completions", "text_completions" -> RequestFormat.COMPLETIONS;
-            default -> throw fields.fault("request_format '" + name + "' is not supported; use /v1/chat/completions or /v1/completions");
+            default ->
+                throw fields.fault(
+                        "request_format '" + name + "' is not supported; use /v1/chat/completions or /v1/completions");
         };
     }
 
     private static Timeouts timeouts(Fields fields) {
-        Timeouts timeouts = fields.number("timeout", Range.POSITIVE).map(Timeouts.DEFAULTS::withRead).orElse(Timeouts.DEFAULTS);
-        return fields.number("timeout_connect", Range.POSITIVE).map(timeouts::withConnect).orElse(timeouts);
+        Timeouts timeouts = fields.number("timeout", Range.POSITIVE)
+                .map(Timeouts.DEFAULTS::withRead)
+                .orElse(Timeouts.DEFAULTS);
+        return fields.number("timeout_connect", Range.POSITIVE)
+                .map(timeouts::withConnect)
+                .orElse(timeouts);
     }
 
     private static void addRoutes(Fields fields, ClientConfig.Builder client) {
@@ -106,7 +123,9 @@ public record HttpBackend(ClientConfig client, @Nullable String keyWithheld) imp
             Fields handlers = fields.object(key);
             for (String route : handlers.keys()) {
                 String name = handlers.text(route).orElse("");
-                handlers.require(HANDLERS.contains(name), "'" + name + "' is not supported; use one of: " + String.join(", ", HANDLERS));
+                handlers.require(
+                        HANDLERS.contains(name),
+                        "'" + name + "' is not supported; use one of: " + String.join(", ", HANDLERS));
             }
         }
     }

@@ -1,6 +1,5 @@
 package dev.kneecap.engine.spec;
 
-import java.util.function.BiFunction;
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Slo;
@@ -27,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -67,15 +67,16 @@ public record RunSpec(
         top.done();
 
         Seed seed = new Fields("--seed", spec.raw("seed")).read(Seed::read);
-BiFunction<String, JsonNode, Backend> backends = (option, node) -> new Fields(option, node).read(fields -> backend(fields, options, seed));
-Backend backend = backends.apply("--backend", spec.raw("backend"));
+        BiFunction<String, JsonNode, Backend> backends =
+                (option, node) -> new Fields(option, node).read(fields -> backend(fields, options, seed));
+        Backend backend = backends.apply("--backend", spec.raw("backend"));
         Map<PointPlan.Setting, Backend> variants = variants(spec, backend, backends);
         Data data = DataOptions.read(spec);
         requireDataFits(data, backend);
         List<Slo> slos = spec.items("slos").stream()
                 .map(slo -> BadInputException.at("--slo", () -> Slo.parse(slo.asString(""))))
                 .toList();
-        
+
         var profileFields = new Fields("--profile", spec.raw("profile"));
         var profile = new ProfileOptions(profileFields, backend, data, slos, seed);
         Timing timing = profile.timing();
@@ -147,16 +148,18 @@ Backend backend = backends.apply("--backend", spec.raw("backend"));
     }
 
     private static Backend backend(Fields fields, RunOptions options, Seed seed) {
-            String kind = fields.text("kind").orElse("openai_http");
-            return switch (kind) {
-                case "openai_http", "openai_http_error_detail" ->
-                    HttpBackend.read(fields, options.isTargetGiven(), Environment.OPENAI_API_KEY.value(), !seed.pinned());
-                case "sim" -> SimBackend.read(fields);
-                case "queue" -> QueueBackend.read(fields);
-                default -> throw fields.fault("kind '" + kind + "' is not supported; use openai_http, sim or queue"); };
+        String kind = fields.text("kind").orElse("openai_http");
+        return switch (kind) {
+            case "openai_http", "openai_http_error_detail" ->
+                HttpBackend.read(fields, options.isTargetGiven(), Environment.OPENAI_API_KEY.value(), !seed.pinned());
+            case "sim" -> SimBackend.read(fields);
+            case "queue" -> QueueBackend.read(fields);
+            default -> throw fields.fault("kind '" + kind + "' is not supported; use openai_http, sim or queue");
+        };
     }
 
-    private static Map<PointPlan.Setting, Backend> variants(Fields spec, Backend backend, BiFunction<String, JsonNode, Backend> backends) {
+    private static Map<PointPlan.Setting, Backend> variants(
+            Fields spec, Backend backend, BiFunction<String, JsonNode, Backend> backends) {
         var vary = new Fields("--vary", spec.raw("vary"));
         var variants = new LinkedHashMap<PointPlan.Setting, Backend>();
         for (String name : vary.keys()) {
@@ -193,7 +196,10 @@ Backend backend = backends.apply("--backend", spec.raw("backend"));
                         .orElse(search instanceof AutoTune ? AUTO_TUNE_SECONDS : defaults.seconds()),
                 limits.number("max_total_tokens", TOKEN_BUDGET)
                         .map(Double::longValue)
-                        .orElse(defaults.tokens()), backend instanceof HttpBackend http && http.client().maxTokens() > 0 ? http.client().maxTokens() : Budget.ASSUMED_REPLY_TOKENS));
+                        .orElse(defaults.tokens()),
+                backend instanceof HttpBackend http && http.client().maxTokens() > 0
+                        ? http.client().maxTokens()
+                        : Budget.ASSUMED_REPLY_TOKENS));
     }
 
     private static int sampleSize(Fields metrics) {

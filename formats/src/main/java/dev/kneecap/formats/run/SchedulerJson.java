@@ -1,6 +1,5 @@
 package dev.kneecap.formats.run;
 
-
 import dev.kneecap.analysis.curve.Origin;
 import dev.kneecap.analysis.log.Status;
 import dev.kneecap.analysis.point.Measurement;
