@@ -7,7 +7,6 @@ import dev.kneecap.load.client.http.NetworkFaults;
 import dev.kneecap.load.client.reply.ReplyReader;
 import dev.kneecap.load.client.request.Conversation;
 import io.vertx.core.buffer.Buffer;
-import java.io.IOException;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
@@ -49,8 +48,8 @@ final class Exchange implements Call.Listener {
     public void began(int status, @Nullable String location) {
         reader.began(status);
         if (location != null) {
-            received(Buffer.buffer(Call.notFollowed(location)));
-            failed(new IOException());
+            reader.redirected(Call.notFollowed(location));
+            abandon();
         } else if (status / 100 == 2) {
             point.accepted();
         }

@@ -285,10 +285,10 @@ final class LivePoint implements Server {
     }
 
     private void abort(Throwable fault) {
+        over.completeExceptionally(fault);
         cancelAlarm();
         var _ = dropInFlight();
         connections.close();
-        over.completeExceptionally(fault);
     }
 
     /** For any thread. */

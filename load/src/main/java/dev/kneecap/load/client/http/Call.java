@@ -112,13 +112,13 @@ public final class Call {
         }
 
         void write(HttpClientRequest opened) {
-            request = opened;
+            request = opened.exceptionHandler(this::fail);
             if (over) {
                 stopStream();
                 return;
             }
             link.awaitingResponse(true);
-            opened.exceptionHandler(this::fail).response().onComplete(this::read, this::fail);
+            opened.response().onComplete(this::read, this::fail);
             written = body == null ? opened.end() : opened.end(body);
         }
 
@@ -200,7 +200,7 @@ public final class Call {
 
         private void stopStream() {
             if (request != null && request.version() == HttpVersion.HTTP_2) {
-                request.exceptionHandler(_ -> {}).reset(HTTP2_CANCEL);
+                request.reset(HTTP2_CANCEL);
                 pool.release(link);
             } else {
                 link.close();

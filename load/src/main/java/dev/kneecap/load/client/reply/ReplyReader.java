@@ -55,6 +55,11 @@ public final class ReplyReader {
         }
     }
 
+    /** A redirect's own body says nothing of use. */
+    public void redirected(String explanation) {
+        tally.failed(httpStatus, new ServerError(explanation, 0, 0).describe(httpStatus));
+    }
+
     private boolean isRefusal() {
         return httpStatus != 0 && httpStatus / 100 != 2;
     }

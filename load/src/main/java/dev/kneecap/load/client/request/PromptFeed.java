@@ -28,7 +28,7 @@ public final class PromptFeed implements Iterator<Request>, AutoCloseable {
     /** How long the clock waits for prompts beyond those that it needs at once. */
     private static final long HEAD_START_NANOS = 500_000_000;
 
-    private static final double REWRITE_TOLERANCE = 0.01;
+    private static final double REWRITE_TOLERANCE = 0.002;
 
     private sealed interface Entry {}
 

@@ -40,7 +40,9 @@ record Scrape(Map<Figure, Double> figures) {
     private static final Pattern SAMPLE =
             Pattern.compile("[^{\\s]+\\s*(\\{.*})?\\s*(\\d+(?:\\.\\d*)?(?:[eE][-+]?\\d{1,2})?)(?:\\s+-?\\d+)?\\s*");
     /** SGLang can repeat a scheduler's figures for each of its ranks, and break its totals down by priority. */
-    private static final Pattern REPEAT = Pattern.compile("[{,]\\s*(?:[tp]p_rank=\"[1-9]|priority=\"[^\"])");
+    private static final Pattern LATER_RANK = Pattern.compile("[{,][tp]p_rank=\"[1-9]");
+
+    private static final Pattern ONE_PRIORITY = Pattern.compile("[{,]priority=\"[^\"]");
 
     /** A server with several engines has a series for each. Their counts add up, and their KV use is averaged. */
     static Scrape parse(String page) {
@@ -68,8 +70,9 @@ record Scrape(Map<Figure, Double> figures) {
     private static boolean isRepeat(String name, @Nullable String labels) {
         // A counter broken down by priority has no total beside it.
         return labels != null
-                && !name.endsWith("_total")
-                && REPEAT.matcher(labels).find();
+                && (LATER_RANK.matcher(labels).find()
+                        || (!name.endsWith("_total")
+                                && ONE_PRIORITY.matcher(labels).find()));
     }
 
     private static String nameOf(String line) {
