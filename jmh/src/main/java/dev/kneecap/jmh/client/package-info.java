@@ -1,0 +1,5 @@
+/** The live client's cost and error, beside wrk's on the same server. */
+@NullMarked
+package dev.kneecap.jmh.client;
+
+import org.jspecify.annotations.NullMarked;
