@@ -160,7 +160,7 @@ class LiveRunTest {
         JsonNode errored =
                 Invocation.read(folder.resolve("benchmarks.json")).at("/benchmarks/0/requests_truncated/errored/0");
         assertThat(errored.at("/info/error").asString())
-                .matches("HTTP 400: .*max_model_len.* \\(type=BadRequestError, code=400\\)");
+                .matches("HTTP 400: .*max_model_len.* \\(type=invalid_request_error, code=400\\)");
         assertThat(errored.propertyNames()).contains("input_metrics", "output_metrics");
     }
 

@@ -1,0 +1,11 @@
+FROM eclipse-temurin:25-jdk AS build
+WORKDIR /src
+COPY . .
+RUN ./mvnw -B -q -Dquick -Dmaven.test.skip package
+
+# This image has the fonts that charts need.
+FROM eclipse-temurin:25-jre
+COPY --from=build /src/cli/target/kneecap.jar /opt/kneecap/
+COPY --from=build /src/cli/target/lib /opt/kneecap/lib
+WORKDIR /results
+ENTRYPOINT ["java", "--sun-misc-unsafe-memory-access=allow", "-jar", "/opt/kneecap/kneecap.jar"]
