@@ -23,7 +23,8 @@ public final class ClientBenchmark {
         String seconds = args.length > 0 ? args[0] : "20";
         List<String> trials =
                 args.length > 1 ? List.of(args).subList(1, args.length) : List.of("wrk", "512", "64", "10000");
-        System.out.println("client   streams  tokens/s  tokens/CPU-s  TTFT ms  server's  added  peak MB  start-up s");
+        System.out.println(
+                "client   streams  tokens/s  tokens/CPU-s  TTFT ms  server's  added  peak MB  start-up s  CPU-s");
         for (String trial : trials) {
             System.out.println(trial.equals("wrk") ? wrk(512, seconds) : kneecap(Integer.parseInt(trial), seconds));
         }
@@ -38,7 +39,7 @@ public final class ClientBenchmark {
             output = run(java, "-cp", classPath, ClientTrial.class.getName(), server.url(), "" + streams, seconds);
         }
         ClientTrial.Result result = JsonMapper.shared().readValue(output, ClientTrial.Result.class);
-        return "kneecap  %7d  %8.0f  %12.0f  %7.2f  %8.2f  %4.1f%%  %7.0f  %10.1f%s%s"
+        return "kneecap  %7d  %8.0f  %12.0f  %7.2f  %8.2f  %4.1f%%  %7.0f  %10.1f  %5.1f%s%s"
                 .formatted(
                         streams,
                         result.tokens() / Double.parseDouble(seconds),
@@ -48,6 +49,7 @@ public final class ClientBenchmark {
                         100 * (result.ttftMs() / server.medianFirstTokenMs() - 1),
                         result.peakMegabytes(),
                         result.startUpSeconds(),
+                        result.startUpCpuSeconds(),
                         result.errors() > 0 ? "  " + result.errors() + " errors" : "",
                         result.clientLimited() ? "  client-limited" : "");
     }

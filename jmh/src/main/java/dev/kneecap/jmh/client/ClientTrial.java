@@ -13,6 +13,7 @@ import dev.kneecap.analysis.stats.Percentile;
 import dev.kneecap.analysis.stop.Rule;
 import dev.kneecap.analysis.workload.Spread;
 import dev.kneecap.analysis.workload.SyntheticWorkload;
+import dev.kneecap.analysis.workload.Workload;
 import dev.kneecap.load.client.LiveTarget;
 import dev.kneecap.load.client.config.ClientConfig;
 import dev.kneecap.load.text.Tokenizer;
@@ -20,6 +21,7 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import tools.jackson.databind.json.JsonMapper;
@@ -32,6 +34,7 @@ public final class ClientTrial {
     record Result(
             double tokens,
             double cpuSeconds,
+            double startUpCpuSeconds,
             double startUpSeconds,
             double ttftMs,
             double peakMegabytes,
@@ -47,12 +50,18 @@ public final class ClientTrial {
         ClientConfig config = ClientConfig.builder(args[0]).model("paced").build();
         PointPlan plan = PointPlan.of(
                 new Load.Concurrent(Integer.parseInt(args[1])), new Rule.MaxDuration(Double.parseDouble(args[2])));
-        try (var target = LiveTarget.connect(config, workload, Tokenizer.bundled(), false, Watcher.NONE)) {
-            long cpuNanos = system.getProcessCpuTime();
+        var cpuNanosAtStart = new AtomicLong();
+        // The workload is opened as a point's preparation begins, after any rehearsal.
+        Workload timed = seed -> {
+            cpuNanosAtStart.set(system.getProcessCpuTime());
+            return workload.requests(seed);
+        };
+        try (var target = LiveTarget.connect(config, timed, Tokenizer.bundled(), false, Watcher.NONE)) {
             Measurement point = target.measure(plan);
             var result = new Result(
                     point.metrics().throughput() * point.seconds(),
-                    (system.getProcessCpuTime() - cpuNanos) / 1e9,
+                    (system.getProcessCpuTime() - cpuNanosAtStart.get()) / 1e9,
+                    cpuNanosAtStart.get() / 1e9,
                     (point.startedAt().toEpochMilli()
                                     - ManagementFactory.getRuntimeMXBean().getStartTime())
                             / 1e3,

@@ -18,9 +18,13 @@ import dev.kneecap.load.text.Tokenizer;
 public final class LiveTarget implements Target, AutoCloseable {
     private final EventLoops loops;
     private final Session session;
+    private final Tokenizer tokenizer;
+    private final Watcher watcher;
     private final PointRunner runner;
 
-    private LiveTarget(EventLoops loops, Session session, PointRunner runner) {
+    private LiveTarget(EventLoops loops, Session session, Tokenizer tokenizer, Watcher watcher, PointRunner runner) {
+        this.tokenizer = tokenizer;
+        this.watcher = watcher;
         this.loops = loops;
         this.session = session;
         this.runner = runner;
@@ -42,10 +46,10 @@ public final class LiveTarget implements Target, AutoCloseable {
             var pages = new Pages(endpoint);
             Session session = Preflight.open(endpoint, pages, tokenizer);
             pages.hangUp();
-            Rehearsal.run(loops, config, tokenizer);
+
             var correction = new LengthCorrection(correctLengths);
             var runner = new PointRunner(session, workload, tokenizer, correction, new ServerView(pages), watcher);
-            return new LiveTarget(loops, session, runner);
+            return new LiveTarget(loops, session, tokenizer, watcher, runner);
         } catch (RuntimeException e) {
             loops.close();
             throw e;
@@ -64,6 +68,8 @@ public final class LiveTarget implements Target, AutoCloseable {
 
     @Override
     public Measurement measure(PointPlan plan) {
+        plan.validate();
+        Rehearsal.before(plan, session, tokenizer, watcher);
         return runner.measure(plan);
     }
 

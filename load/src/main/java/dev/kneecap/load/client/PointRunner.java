@@ -54,7 +54,7 @@ final class PointRunner {
     }
 
     Measurement measure(PointPlan plan) {
-        plan.validate();
+
         try {
             return attempt(plan);
         } catch (Session.FormatChanged _) {

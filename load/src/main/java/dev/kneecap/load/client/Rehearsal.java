@@ -8,7 +8,6 @@ import dev.kneecap.analysis.stop.Rule;
 import dev.kneecap.analysis.workload.Request;
 import dev.kneecap.load.client.config.ClientConfig;
 import dev.kneecap.load.client.http.Endpoint;
-import dev.kneecap.load.client.http.EventLoops;
 import dev.kneecap.load.client.request.LengthCorrection;
 import dev.kneecap.load.text.Tokenizer;
 import java.io.BufferedInputStream;
@@ -19,9 +18,12 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -31,42 +33,73 @@ import java.util.stream.Stream;
  * and code to compile. The user's server sees none of it.
  */
 final class Rehearsal {
-    private static final AtomicBoolean DONE = new AtomicBoolean();
-    private static final int ROUNDS = 3;
+    /** A point with this many streams, or requests a second, would swamp code that is not fully compiled. */
+    private static final int HEAVY_LOAD = 200;
+
+    private static final double BRIEF_SECONDS = 0.5;
+    private static final double THOROUGH_SECONDS = 4;
+    private static final long QUIET_POLL_MILLIS = 40;
+    /** The compilers' work belongs to the process, and so does this. */
+    private static final AtomicReference<Double> REHEARSED_SECONDS = new AtomicReference<>(0.0);
+
     private static final int STREAMS = 32;
-    private static final int REQUESTS = 400;
-    private static final int TOKENS = 16;
-    private static final double MAX_ROUND_SECONDS = 0.5;
+    private static final int REQUESTS = 1000;
+    private static final int TOKENS = 12;
+    private static final double MAX_ROUND_SECONDS = 0.25;
     private static final Pattern CONTENT_LENGTH = Pattern.compile("(?i)content-length: (\\d+)");
 
     private Rehearsal() {}
 
-    /** Once in a process's life. */
-    static void run(EventLoops loops, ClientConfig real, Tokenizer tokenizer) {
-        if (DONE.getAndSet(true)) {
+    /** Does nothing if the process has rehearsed enough for such a point. */
+    static void before(PointPlan plan, Session real, Tokenizer tokenizer, Watcher watcher) {
+        boolean heavy = Math.min(plan.load().value(), Math.min(plan.load().maxConcurrency(), plan.requestLimit()))
+                >= HEAVY_LOAD;
+        double wanted = heavy ? THOROUGH_SECONDS : BRIEF_SECONDS;
+        double had = Objects.requireNonNull(REHEARSED_SECONDS.getAndAccumulate(wanted, Math::max));
+        if (had >= wanted) {
             return;
         }
+        long deadline = System.nanoTime() + Math.round(1e9 * (wanted - had));
+        BooleanSupplier goOn = () -> System.nanoTime() < deadline && !watcher.isInterrupted();
         try (var stub = new ServerSocket(0, STREAMS, InetAddress.ofLiteral("127.0.0.1"))) {
             Thread.ofPlatform().daemon().start(() -> accept(stub));
             ClientConfig config = ClientConfig.builder("http://127.0.0.1:" + stub.getLocalPort())
                     .format(real.format())
                     .build();
             var runner = new PointRunner(
-                    new Session(Endpoint.reach(loops, config), "stub", List.of(), tokenizer),
+                    new Session(Endpoint.reach(real.endpoint().loops(), config), "stub", List.of(), tokenizer),
                     _ -> Stream.generate(() -> Request.of(64, TOKENS)).iterator(),
                     tokenizer,
                     new LengthCorrection(true),
                     null,
                     Watcher.NONE);
-            for (int round = 0; round < ROUNDS; round++) {
+            while (goOn.getAsBoolean()) {
                 var _ = runner.measure(PointPlan.of(
                         new Load.Concurrent(STREAMS),
                         new Rule.MaxCompleted(REQUESTS),
                         new Rule.Deadline(MAX_ROUND_SECONDS)));
+                if (heavy) {
+                    awaitQuiet(goOn);
+                }
             }
         } catch (IOException | TargetFailedException noLoopback) {
-            // The first point starts cold, and is marked as client-limited if that distorts it.
+            // The point starts cold, and is marked as client-limited if that distorts it.
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
+    }
+
+    /** Leaves the processors to the compilers until they have caught up. */
+    private static void awaitQuiet(BooleanSupplier goOn) throws InterruptedException {
+        Duration before;
+        do {
+            before = processorTime();
+            Thread.sleep(QUIET_POLL_MILLIS);
+        } while (processorTime().minus(before).toMillis() > QUIET_POLL_MILLIS / 4 && goOn.getAsBoolean());
+    }
+
+    private static Duration processorTime() {
+        return ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO);
     }
 
     private static void accept(ServerSocket stub) {

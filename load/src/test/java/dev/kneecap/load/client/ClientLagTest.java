@@ -13,7 +13,6 @@ import dev.kneecap.analysis.workload.Request;
 import dev.kneecap.analysis.workload.Workload;
 import dev.kneecap.load.client.http.NetworkFaults;
 import java.io.IOException;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -63,11 +62,19 @@ class ClientLagTest {
                 .isTrue();
     }
 
+    private static void sleep(long millis) {
+        try {
+            Thread.sleep(millis);
+        } catch (InterruptedException e) {
+            throw new AssertionError(e);
+        }
+    }
+
     private static Workload slow(long startMillis, long rowMillis) {
         return _ -> {
-            LockSupport.parkNanos(startMillis * 1_000_000);
+            sleep(startMillis);
             return Stream.generate(() -> {
-                        LockSupport.parkNanos(rowMillis * 1_000_000);
+                        sleep(rowMillis);
                         return Request.of(16, 2);
                     })
                     .iterator();
