@@ -20,7 +20,7 @@ public final class ClientBenchmark {
 
     /** Takes the seconds for each trial, and the trials to run: any of wrk, 64, 512 and 10000. */
     public static void main(String[] args) throws IOException, InterruptedException {
-        String seconds = args.length > 0 ? args[0] : "20";
+        String seconds = args.length > 0 ? args[0] : "45";
         List<String> trials =
                 args.length > 1 ? List.of(args).subList(1, args.length) : List.of("wrk", "512", "64", "10000");
         System.out.println(

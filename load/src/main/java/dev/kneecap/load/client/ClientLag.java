@@ -1,5 +1,7 @@
 package dev.kneecap.load.client;
 
+import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
+
 /**
  * Decides whether the client, and not the server, shaped a point. Any machine delays a thread now and then, so the
  * question is whether the delays were large beside what was being measured.
@@ -7,7 +9,9 @@ package dev.kneecap.load.client;
 final class ClientLag {
     /** A delay below this is within what a shared machine does to any process. */
     private static final double NOISE_SECONDS = 0.010;
-    /** One hiccup can fill a very short point; less lost time than this is not evidence. */
+    /** Requests that are due together share any hiccup, so their median gets more room. */
+private static final double BURST_NOISE_SECONDS = 0.050;
+/** One hiccup can fill a very short point; less lost time than this is not evidence. */
     private static final double MIN_LOST_SECONDS = 0.25;
 
     private static final double MAX_SHARE_OF_TTFT = 0.1;
@@ -21,8 +25,7 @@ final class ClientLag {
     /** The delay of an event, integrated over the moments at which it could have come. */
     private double delayArea;
 
-    private double sendDelaySeconds;
-    private int sends;
+    private final DescriptiveStatistics sendDelays = new DescriptiveStatistics();
     private boolean exhausted;
 
     /** A timer that was set {@code intervalSeconds} ahead ran this late. */
@@ -33,8 +36,7 @@ final class ClientLag {
 
     /** A request was handed to the network this long after the client set out to send it. */
     void sent(double delaySeconds) {
-        sendDelaySeconds += delaySeconds;
-        sends++;
+        sendDelays.addValue(delaySeconds);
     }
 
     /** A request failed for want of a file descriptor or a port. */
@@ -48,11 +50,13 @@ final class ClientLag {
      * @param ttftSeconds the point's median, or 0 if no token came
      */
     boolean distorted(double pointSeconds, double busySeconds, double starvedSeconds, double ttftSeconds) {
-        double delay = Math.max(delayArea / pointSeconds, sendDelaySeconds / Math.max(1, sends));
+        double delay = delayArea / pointSeconds;
+double tolerated = MAX_SHARE_OF_TTFT * ttftSeconds;
         double noise = busySeconds > WORKING_SHARE * pointSeconds ? 0 : NOISE_SECONDS;
         return exhausted
                 || starvedSeconds > Math.max(MIN_LOST_SECONDS, MAX_STARVED_SHARE * pointSeconds)
                 || busySeconds > Math.max(MIN_LOST_SECONDS, MAX_BUSY_SHARE * pointSeconds)
-                || (lateSeconds > MIN_LOST_SECONDS && delay > Math.max(noise, MAX_SHARE_OF_TTFT * ttftSeconds));
+                || (lateSeconds > MIN_LOST_SECONDS && delay > Math.max(noise, tolerated))
+|| sendDelays.getPercentile(50) > Math.max(BURST_NOISE_SECONDS, tolerated);
     }
 }

@@ -72,14 +72,14 @@ final class PointRunner {
         WindowSampler sampler = WindowSampler.none();
         boolean fresh = session.config().freshPrompts();
         try (var feed = new PromptFeed(workload, plan, promptsNeeded(plan), tokenizer, fresh, correction)) {
-            boolean ready = prepare(plan, feed, connections);
-            if (!ready) {
-                feed.stop();
-            } else if (view != null) {
-                sampler = view.sampler();
-            }
+            boolean ready = awaitServerAndPrompts(feed);
+ // The page comes first, while a server with a thread for each connection still has one to spare.
+ if (ready && view != null) { sampler = view.sampler(); }
+ ready = ready && connect(plan, connections);
+ if (!ready) { feed.stop(); }
+ boolean begin = ready;
             var point = new LivePoint(session, plan, feed, connections, sampler);
-            loop.runOnContext(_ -> point.start(ready));
+            loop.runOnContext(_ -> point.start(begin));
             while (!awaitBriefly(point.over())) {
                 watcher.progress(point.progress());
                 if (isInterrupted()) {
@@ -95,8 +95,8 @@ final class PointRunner {
         }
     }
 
-    /** Does all that would otherwise be timed as the server's delay. False if the run was interrupted meanwhile. */
-    private boolean prepare(PointPlan plan, PromptFeed feed, Connections connections) {
+    /** False if the run was interrupted meanwhile. */
+private boolean awaitServerAndPrompts(PromptFeed feed) {
         try {
             if (loadLeftOver && view != null) {
                 view.awaitDrained(this::isInterrupted);
@@ -107,10 +107,10 @@ final class PointRunner {
         } catch (InterruptedException e) {
             threadInterrupted = true;
         }
-        if (isInterrupted()) {
-            return false;
-        }
-        var connected = new CompletableFuture<Boolean>();
+        return !isInterrupted(); }
+
+/** Opens the first connections, which would otherwise be timed as the server's delay. False if interrupted. */
+private boolean connect(PointPlan plan, Connections connections) { var connected = new CompletableFuture<Boolean>();
         loop.runOnContext(_ -> connections
                 .prepare(sentAtOnce(plan))
                 .onComplete(

@@ -36,7 +36,7 @@ final class Rehearsal {
     /** A point with this many streams, or requests a second, would swamp code that is not fully compiled. */
     private static final int HEAVY_LOAD = 200;
 
-    private static final double BRIEF_SECONDS = 0.5;
+    private static final double BRIEF_SECONDS = 1;
     private static final double THOROUGH_SECONDS = 4;
     private static final long QUIET_POLL_MILLIS = 40;
     /** The compilers' work belongs to the process, and so does this. */
