@@ -10,8 +10,8 @@ final class ClientLag {
     /** A delay below this is within what a shared machine does to any process. */
     private static final double NOISE_SECONDS = 0.010;
     /** Requests that are due together share any hiccup, so their median gets more room. */
-private static final double BURST_NOISE_SECONDS = 0.050;
-/** One hiccup can fill a very short point; less lost time than this is not evidence. */
+    private static final double BURST_NOISE_SECONDS = 0.050;
+    /** One hiccup can fill a very short point; less lost time than this is not evidence. */
     private static final double MIN_LOST_SECONDS = 0.25;
 
     private static final double MAX_SHARE_OF_TTFT = 0.1;
@@ -51,12 +51,12 @@ private static final double BURST_NOISE_SECONDS = 0.050;
      */
     boolean distorted(double pointSeconds, double busySeconds, double starvedSeconds, double ttftSeconds) {
         double delay = delayArea / pointSeconds;
-double tolerated = MAX_SHARE_OF_TTFT * ttftSeconds;
+        double tolerated = MAX_SHARE_OF_TTFT * ttftSeconds;
         double noise = busySeconds > WORKING_SHARE * pointSeconds ? 0 : NOISE_SECONDS;
         return exhausted
                 || starvedSeconds > Math.max(MIN_LOST_SECONDS, MAX_STARVED_SHARE * pointSeconds)
                 || busySeconds > Math.max(MIN_LOST_SECONDS, MAX_BUSY_SHARE * pointSeconds)
                 || (lateSeconds > MIN_LOST_SECONDS && delay > Math.max(noise, tolerated))
-|| sendDelays.getPercentile(50) > Math.max(BURST_NOISE_SECONDS, tolerated);
+                || sendDelays.getPercentile(50) > Math.max(BURST_NOISE_SECONDS, tolerated);
     }
 }

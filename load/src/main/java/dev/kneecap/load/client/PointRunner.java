@@ -73,11 +73,15 @@ final class PointRunner {
         boolean fresh = session.config().freshPrompts();
         try (var feed = new PromptFeed(workload, plan, promptsNeeded(plan), tokenizer, fresh, correction)) {
             boolean ready = awaitServerAndPrompts(feed);
- // The page comes first, while a server with a thread for each connection still has one to spare.
- if (ready && view != null) { sampler = view.sampler(); }
- ready = ready && connect(plan, connections);
- if (!ready) { feed.stop(); }
- boolean begin = ready;
+            // The page comes first, while a server with a thread for each connection still has one to spare.
+            if (ready && view != null) {
+                sampler = view.sampler();
+            }
+            ready = ready && connect(plan, connections);
+            if (!ready) {
+                feed.stop();
+            }
+            boolean begin = ready;
             var point = new LivePoint(session, plan, feed, connections, sampler);
             loop.runOnContext(_ -> point.start(begin));
             while (!awaitBriefly(point.over())) {
@@ -96,7 +100,7 @@ final class PointRunner {
     }
 
     /** False if the run was interrupted meanwhile. */
-private boolean awaitServerAndPrompts(PromptFeed feed) {
+    private boolean awaitServerAndPrompts(PromptFeed feed) {
         try {
             if (loadLeftOver && view != null) {
                 view.awaitDrained(this::isInterrupted);
@@ -107,10 +111,12 @@ private boolean awaitServerAndPrompts(PromptFeed feed) {
         } catch (InterruptedException e) {
             threadInterrupted = true;
         }
-        return !isInterrupted(); }
+        return !isInterrupted();
+    }
 
-/** Opens the first connections, which would otherwise be timed as the server's delay. False if interrupted. */
-private boolean connect(PointPlan plan, Connections connections) { var connected = new CompletableFuture<Boolean>();
+    /** Opens the first connections, which would otherwise be timed as the server's delay. False if interrupted. */
+    private boolean connect(PointPlan plan, Connections connections) {
+        var connected = new CompletableFuture<Boolean>();
         loop.runOnContext(_ -> connections
                 .prepare(sentAtOnce(plan))
                 .onComplete(

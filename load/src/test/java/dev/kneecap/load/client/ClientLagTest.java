@@ -13,7 +13,8 @@ import dev.kneecap.analysis.workload.Request;
 import dev.kneecap.analysis.workload.Workload;
 import dev.kneecap.load.client.http.NetworkFaults;
 import java.io.IOException;
-import java.util.stream.Stream;import java.util.stream.IntStream;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -54,15 +55,16 @@ class ClientLagTest {
     }
 
     @Test
-void aSlowBurstIsALimitOnlyIfItIsMostOfThePoint() {
-    ClientLag lag = lateBy(0);
-    IntStream.range(0, 1000).forEach(request -> lag.sent(request * 0.0002));
-    assertThat(lag.distorted(POINT_SECONDS, 1, 0, 0.2)).isTrue();
-    IntStream.range(0, 3000).forEach(_ -> lag.sent(0));
-    assertThat(lag.distorted(POINT_SECONDS, 1, 0, 0.2)).isFalse();
-}
+    void aSlowBurstIsALimitOnlyIfItIsMostOfThePoint() {
+        ClientLag lag = lateBy(0);
+        IntStream.range(0, 1000).forEach(request -> lag.sent(request * 0.0002));
+        assertThat(lag.distorted(POINT_SECONDS, 1, 0, 0.2)).isTrue();
+        IntStream.range(0, 3000).forEach(_ -> lag.sent(0));
+        assertThat(lag.distorted(POINT_SECONDS, 1, 0, 0.2)).isFalse();
+    }
 
-@Test void soIsRunningOutOfDescriptors() {
+    @Test
+    void soIsRunningOutOfDescriptors() {
         ClientLag lag = lateBy(0);
         lag.exhausted();
         assertThat(lag.distorted(POINT_SECONDS, 1, 0, 1)).isTrue();
