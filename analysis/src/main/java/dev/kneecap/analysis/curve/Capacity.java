@@ -11,12 +11,21 @@ import java.util.stream.Collectors;
  * The most that the server delivered while it sustained the load and kept every promise.
  *
  * @param load the point's load; for another tool's rate sweep, no more than the highest rate that was served
+ * @param highestLoad the highest that was sustained and kept the promises, even if it gave less throughput
  * @param slos the promises, each naming the statistic that it was checked against
  * @param atLeast whether the sweep does not show what happens at the next load up
  * @param unsupported whether a promised percentile rests on too few requests
  */
 public record Capacity(
-        OperatingPoint point, double load, double throughput, List<Slo> slos, boolean atLeast, boolean unsupported) {
+        OperatingPoint point,
+        double load,
+        double highestLoad,
+        double throughput,
+        List<Slo> slos,
+        boolean atLeast,
+        boolean unsupported) {
+
+    private static final double BEYOND_NOISE = 2;
 
     /** With no promises, this is the best load that was sustained. */
     public static Answer<Capacity> of(Curve curve, List<Slo> asked) {
@@ -46,16 +55,36 @@ public record Capacity(
         if (kept.isEmpty()) {
             return Answer.none("no load met " + (slos.size() == 1 ? "the SLO" : "every SLO"));
         }
+        List<OperatingPoint> sustained =
+                kept.stream().filter(point -> point.caveats().isEmpty()).toList();
         return Answer.of(
-                OperatingPoint.fastest(kept.stream()
-                                .filter(point -> point.caveats().isEmpty())
-                                .toList())
-                        .map(best -> at(best, curve, slos)),
+                OperatingPoint.fastest(sustained)
+                        .map(fastest -> at(
+                                asGoodAs(fastest, sustained, curve),
+                                sustained.getLast().load(),
+                                curve,
+                                slos)),
                 "no load" + (slos.isEmpty() ? "" : " that met the SLO") + " is known to be sustained: "
                         + describeCaveats(kept.getFirst()));
     }
 
-    private static Capacity at(OperatingPoint best, Curve curve, List<Slo> slos) {
+    /** On a plateau the fastest point is only the luckiest, so the highest load within noise of it is taken. */
+    private static OperatingPoint asGoodAs(OperatingPoint fastest, List<OperatingPoint> points, Curve curve) {
+        return points.stream()
+                .filter(point -> {
+                    double noise = Math.hypot(
+                            fastest.relativeThroughputError().orElse(0),
+                            point.relativeThroughputError().orElse(0));
+                    double least = Objects.requireNonNull(fastest.throughput()) * (1 - BEYOND_NOISE * noise);
+                    return point.equals(fastest)
+                            || (curve.axis().equals(Axis.CONCURRENCY)
+                                    && Objects.requireNonNull(point.throughput()) >= least);
+                })
+                .toList()
+                .getLast();
+    }
+
+    private static Capacity at(OperatingPoint best, double highestLoad, Curve curve, List<Slo> slos) {
         boolean limitShown = curve.throttled().stream()
                 .filter(point -> point.load() > best.load())
                 .findFirst()
@@ -65,6 +94,7 @@ public record Capacity(
         return new Capacity(
                 best,
                 servedLoad(best, curve),
+                highestLoad,
                 Objects.requireNonNull(best.throughput()),
                 List.copyOf(slos),
                 !limitShown,

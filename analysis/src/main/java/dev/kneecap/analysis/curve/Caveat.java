@@ -9,6 +9,7 @@ public enum Caveat implements Keyed {
     TOO_SHORT("the point was too short to tell whether the load can be sustained"),
     UNVERIFIED("the file does not show that this rate was served"),
     FAILURES("more than 5% of the requests failed"),
+    LOW_ATTAINMENT("too few requests kept every objective at once"),
     RATE_LIMITED("the server turned requests away with 429"),
     CLIENT_LIMITED("the client, not the server, held the load down");
 

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param latenciesMs every latency figure that is known; infinite where failed requests reach that percentile
  * @param unsupported the percentiles in {@code latenciesMs} that rest on too few requests
  * @param throughputError the standard error of {@code throughput}
+ * @param latencyErrorsMs the standard errors of those latencies for which they are known
  */
 public record OperatingPoint(
         double load,
@@ -26,17 +28,59 @@ public record OperatingPoint(
         Set<Latency> unsupported,
         Set<Caveat> caveats,
         @Nullable Double throughputError,
-        @Nullable Long preemptions) {
+        @Nullable Long preemptions,
+        Map<Latency, Double> latencyErrorsMs) {
 
     public OperatingPoint {
         latenciesMs = Map.copyOf(latenciesMs);
         unsupported = Set.copyOf(unsupported);
         caveats = Set.copyOf(caveats);
+        latencyErrorsMs = Map.copyOf(latencyErrorsMs);
+    }
+
+    /** A point whose latencies come with no errors. */
+    public OperatingPoint(
+            double load,
+            @Nullable Double throughput,
+            @Nullable Double requestsPerSecond,
+            Map<Latency, Double> latenciesMs,
+            Set<Latency> unsupported,
+            Set<Caveat> caveats,
+            @Nullable Double throughputError,
+            @Nullable Long preemptions) {
+        this(
+                load,
+                throughput,
+                requestsPerSecond,
+                latenciesMs,
+                unsupported,
+                caveats,
+                throughputError,
+                preemptions,
+                Map.of());
     }
 
     /** A point of which only throughput and one latency are known. */
     public static OperatingPoint of(double load, double throughput, Latency latency, double latencyMs) {
         return new OperatingPoint(load, throughput, null, Map.of(latency, latencyMs), Set.of(), Set.of(), null, null);
+    }
+
+    /** A latency's standard error as a share of it, where that is known. */
+    public OptionalDouble relativeError(Latency latency) {
+        return share(latencyErrorsMs.get(latency), latenciesMs.get(latency));
+    }
+
+    public OptionalDouble relativeThroughputError() {
+        return share(throughputError, throughput);
+    }
+
+    private static OptionalDouble share(@Nullable Double error, @Nullable Double value) {
+        return error == null || value == null || value <= 0 ? OptionalDouble.empty() : OptionalDouble.of(error / value);
+    }
+
+    /** Whether its queue shows that the server could not keep up. */
+    public boolean isOverloaded() {
+        return caveats.contains(Caveat.FELL_BEHIND) || caveats.contains(Caveat.GROWING_QUEUE);
     }
 
     public boolean isUnthrottled() {

@@ -1,8 +1,9 @@
 package dev.kneecap.analysis.curve;
 
-import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,31 @@ public record Reading(
                 .toList();
     }
 
+    /**
+     * The readings to fit a saturation point to. Where Kneecap made the arrivals they are in requests a second, and a
+     * sustained rate counts as served in full: its throughput would only add the noise of how many happened to arrive.
+     */
+    public static List<Reading> ofService(Curve curve) {
+        boolean byRate = curve.axis().equals(Axis.RATE)
+                && curve.arrivals() != null
+                && curve.throttled().stream().allMatch(point -> point.requestsPerSecond() != null);
+        List<OperatingPoint> points = !byRate
+                ? curve.points()
+                : curve.throttled().stream().map(Reading::inRequests).toList();
+        return of(new Curve(
+                        curve.name(), curve.axis(), curve.origin(), curve.throughputOrigin(), curve.arrivals(), points))
+                .stream()
+                .filter(Reading::fitsLogAxes)
+                .toList();
+    }
+
+    private static OperatingPoint inRequests(OperatingPoint point) {
+        boolean sustained = point.caveats().isEmpty();
+        double served = sustained ? point.load() : Objects.requireNonNull(point.requestsPerSecond());
+        double error = sustained ? 0 : served * point.relativeThroughputError().orElse(0);
+        return new OperatingPoint(point.load(), served, served, Map.of(), Set.of(), point.caveats(), error, null);
+    }
+
     public boolean fitsLogAxes() {
         return load > 0 && throughput > 0;
     }
@@ -42,11 +68,10 @@ public record Reading(
         Double error = repeats.stream()
                 .map(OperatingPoint::throughputError)
                 .filter(Objects::nonNull)
-                .max(Comparator.naturalOrder())
+                .reduce(Math::hypot)
+                .map(sum -> sum / repeats.size())
                 .orElse(origin == Origin.EXACT ? Double.valueOf(0) : null);
-        boolean overloaded = repeats.stream()
-                .flatMap(point -> point.caveats().stream())
-                .anyMatch(caveat -> caveat == Caveat.FELL_BEHIND || caveat == Caveat.GROWING_QUEUE);
+        boolean overloaded = repeats.stream().anyMatch(OperatingPoint::isOverloaded);
         return new Reading(
                 repeats.getFirst().load(),
                 throughput,

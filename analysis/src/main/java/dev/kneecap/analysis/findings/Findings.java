@@ -11,17 +11,21 @@ import dev.kneecap.analysis.curve.Reading;
 import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.curve.Tradeoff;
 import dev.kneecap.analysis.curve.Wall;
+import dev.kneecap.analysis.knee.CapacityEstimate;
+import dev.kneecap.analysis.knee.Estimate;
 import dev.kneecap.analysis.knee.PowerKnee;
 import dev.kneecap.analysis.knee.SaturationKnee;
 import dev.kneecap.analysis.knee.SegmentedKnee;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that one curve says, for one latency and some promises.
  *
  * @param askedLatency the latency as the user named it
  * @param latency the figure in the curve that answers for it
+ * @param capacityEstimate where the first SLO breaks, if the sweep brackets that
  * @param sustained the best rate that was sustained, whatever its latency; for a rate sweep only
  */
 public record Findings(
@@ -37,6 +41,7 @@ public record Findings(
         SegmentedKnee segmented,
         SaturationKnee saturation,
         Answer<Capacity> capacity,
+        @Nullable Estimate capacityEstimate,
         Answer<Capacity> sustained,
         NextLoads next) {
 
@@ -50,11 +55,13 @@ public record Findings(
                         + " points; give one row for each load, not for each request");
         Answer<Latency> resolved = curve.resolve(latency);
         Answer<Tradeoff> tradeoff = Tradeoff.of(curve, latency);
-        PowerKnee power =
-                tradeoff.value() == null ? PowerKnee.none(tradeoff.whyNot()) : PowerKnee.find(tradeoff.value());
-        List<Reading> readings = Reading.of(curve);
+        PowerKnee power = tradeoff.value() == null
+                ? PowerKnee.none(tradeoff.whyNot())
+                : PowerKnee.find(tradeoff.value(), curve.origin());
+
         Wall wall = Wall.of(curve);
-        SaturationKnee saturation = SaturationKnee.find(readings, wall);
+        SaturationKnee saturation = SaturationKnee.find(curve, wall);
+        Answer<Capacity> capacity = slos.isEmpty() ? Answer.none("no SLO was given") : Capacity.of(curve, slos);
         return new Findings(
                 curve,
                 latency,
@@ -65,11 +72,12 @@ public record Findings(
                 Answer.of(curve.peak(), "the data has no throughput"),
                 wall,
                 power,
-                SegmentedKnee.fit(
-                        readings.stream().mapToDouble(Reading::load).toArray(),
-                        readings.stream().mapToDouble(Reading::throughput).toArray()),
+                SegmentedKnee.fit(Reading.of(curve)),
                 saturation,
-                slos.isEmpty() ? Answer.none("no SLO was given") : Capacity.of(curve, slos),
+                capacity,
+                capacity.value() == null
+                        ? null
+                        : CapacityEstimate.of(curve, capacity.value()).orElse(null),
                 curve.axis().equals(Axis.RATE) ? Capacity.of(curve, List.of()) : Answer.none("the load is not a rate"),
                 NextLoads.of(curve, power, saturation));
     }

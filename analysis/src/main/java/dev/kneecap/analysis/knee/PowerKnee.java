@@ -1,9 +1,11 @@
 package dev.kneecap.analysis.knee;
 
+import dev.kneecap.analysis.curve.Origin;
 import dev.kneecap.analysis.curve.Position;
 import dev.kneecap.analysis.curve.Tradeoff;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
@@ -21,7 +23,8 @@ public record PowerKnee(
         String reason,
         @Nullable Position position,
         Place place,
-        @Nullable Double interpolated) {
+        @Nullable Double interpolated,
+        @Nullable Interval interval) {
 
     /** Where among the measured loads the knee lies. */
     public enum Place {
@@ -41,10 +44,10 @@ public record PowerKnee(
     }
 
     public static PowerKnee none(String reason) {
-        return new PowerKnee(KneeStatus.NO_KNEE, reason, null, Place.NOWHERE, null);
+        return new PowerKnee(KneeStatus.NO_KNEE, reason, null, Place.NOWHERE, null, null);
     }
 
-    public static PowerKnee find(Tradeoff tradeoff) {
+    public static PowerKnee find(Tradeoff tradeoff, Origin origin) {
         Comparator<Position> byPower = Comparator.comparingDouble(Position::power);
         TreeMap<Double, Position> bestByLoad = tradeoff.positions().stream()
                 .filter(position -> !position.point().hidesTheServer())
@@ -63,20 +66,19 @@ public record PowerKnee(
             String reason = below == null
                     ? "power is highest at the lowest load, so the knee may lie below the sweep"
                     : "power is highest at the top load, so the knee may lie above the sweep";
-            return new PowerKnee(KneeStatus.OK, reason, best, below == null ? Place.LOWEST : Place.HIGHEST, null);
+            return new PowerKnee(KneeStatus.OK, reason, best, below == null ? Place.LOWEST : Place.HIGHEST, null, null);
         }
-        return new PowerKnee(
-                KneeStatus.OK,
-                "power rises to this load and falls after it",
-                best,
-                Place.INSIDE,
-                vertex(below.getValue(), best, above.getValue()));
-    }
-
-    /** A parabola's slope is linear, and equals each chord's slope at that chord's middle. */
-    private static double vertex(Position below, Position best, Position above) {
-        double rise = (best.power() - below.power()) / (best.load() - below.load());
-        double fall = (best.power() - above.power()) / (above.load() - best.load());
-        return (below.load() + best.load()) / 2 + (above.load() - below.load()) / 2 * rise / (rise + fall);
+        List<Position> positions = List.copyOf(bestByLoad.values());
+        double top = PowerInterval.vertex(
+                positions.stream().mapToDouble(Position::load).toArray(),
+                positions.stream().mapToDouble(Position::power).toArray(),
+                positions.indexOf(best));
+        Interval interval = PowerInterval.of(positions, tradeoff.latency(), origin == Origin.EXACT)
+                .map(drawn -> new Interval(Math.min(drawn.low(), top), Math.max(drawn.high(), top)))
+                .orElse(null);
+        String reason = interval == null
+                ? "power is highest here, but within noise of an end of the sweep"
+                : "power rises to this load and falls after it";
+        return new PowerKnee(KneeStatus.OK, reason, best, Place.INSIDE, top, interval);
     }
 }

@@ -1,5 +1,6 @@
 package dev.kneecap.analysis.knee;
 
+import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.Reading;
 import dev.kneecap.analysis.curve.Wall;
 import java.util.List;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * The least load that gives 95% of the plateau. Without a plateau, the highest throughput so far stands in for it,
  * which makes the knee a lower bound.
  *
- * @param interval the measured loads on either side of the knee, where there is a plateau
+ * @param interval where there is a plateau
  */
 public record SaturationKnee(
         KneeStatus status,
@@ -19,8 +20,8 @@ public record SaturationKnee(
         @Nullable Interval interval) {
     public static final double SHARE_OF_PLATEAU = 0.95;
 
-    /** Takes the readings in order of load. */
-    public static SaturationKnee find(List<Reading> readings, Wall wall) {
+    public static SaturationKnee find(Curve curve, Wall wall) {
+        List<Reading> readings = Reading.of(curve);
         double highest =
                 readings.stream().mapToDouble(Reading::throughput).max().orElse(0);
         if (readings.size() < 2 || highest == 0) {
@@ -41,31 +42,21 @@ public record SaturationKnee(
                             new Interval(0, above.load()))
                     : new SaturationKnee(KneeStatus.NO_KNEE, wall.reason(), null, null);
         }
-        Reading below = readings.get(first - 1);
-        Interval possible = loadsGiving(target, first > 1 ? readings.get(first - 2) : null, below, above);
-        return wall.found()
-                ? new SaturationKnee(
-                        KneeStatus.OK,
-                        "throughput reaches 95% of its plateau here",
-                        Math.sqrt(possible.low() * possible.high()),
-                        new Interval(below.load(), above.load()))
-                : new SaturationKnee(KneeStatus.AT_LEAST, wall.reason(), possible.low(), null);
+        if (!wall.found()) {
+            double load = soonest(target, first > 1 ? readings.get(first - 2) : null, readings.get(first - 1), above);
+            return new SaturationKnee(KneeStatus.AT_LEAST, wall.reason(), load, null);
+        }
+        var fit = new SaturationFit(Reading.ofService(curve));
+        return new SaturationKnee(
+                KneeStatus.OK, "throughput reaches 95% of its plateau here", fit.quantile(0.5), fit.interval());
     }
 
-    /**
-     * Where a curve that bends downwards can reach the target between two readings: no sooner than if it kept the
-     * slope that it had, as at a sharp corner, and no later than along the chord. Slopes are on log axes.
-     */
-    private static Interval loadsGiving(double target, @Nullable Reading before, Reading below, Reading above) {
+    /** A curve that bends downwards reaches the target no sooner than if it kept the slope that it had, on log axes. */
+    private static double soonest(double target, @Nullable Reading before, Reading below, Reading above) {
         if (!below.fitsLogAxes()) {
-            double share = (target - below.throughput()) / (above.throughput() - below.throughput());
-            double load = below.load() + share * (above.load() - below.load());
-            return new Interval(load, load);
+            return below.load();
         }
-        double chord = below.slopeTo(above);
         double kept = before != null && before.fitsLogAxes() ? before.slopeTo(below) : 1;
-        double gain = target / below.throughput();
-        return new Interval(
-                below.load() * Math.pow(gain, 1 / Math.max(kept, chord)), below.load() * Math.pow(gain, 1 / chord));
+        return below.load() * Math.pow(target / below.throughput(), 1 / Math.max(kept, below.slopeTo(above)));
     }
 }

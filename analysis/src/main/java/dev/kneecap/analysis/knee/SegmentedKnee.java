@@ -1,7 +1,9 @@
 package dev.kneecap.analysis.knee;
 
+import dev.kneecap.analysis.curve.Reading;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -43,6 +45,12 @@ public record SegmentedKnee(
 
     public static SegmentedKnee none(String reason) {
         return new SegmentedKnee(KneeStatus.NO_KNEE, reason, null, null, null, null, null, null, null, null);
+    }
+
+    public static SegmentedKnee fit(List<Reading> readings) {
+        return fit(
+                readings.stream().mapToDouble(Reading::load).toArray(),
+                readings.stream().mapToDouble(Reading::throughput).toArray());
     }
 
     /** Takes the points in any order, averages those at one load, and skips those with a value that is not finite. */
@@ -119,7 +127,7 @@ public record SegmentedKnee(
         return line;
     }
 
-    private static double[] scaled(double[] values) {
+    static double[] scaled(double[] values) {
         double least = StatUtils.min(values);
         double span = StatUtils.max(values) - least;
         return Arrays.stream(values).map(value -> (value - least) / span).toArray();

@@ -1,9 +1,41 @@
 package dev.kneecap.analysis.load;
 
-import dev.kneecap.analysis.Keyed;
+import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.analysis.random.Randomness;
+import java.util.function.DoubleSupplier;
+import java.util.stream.Stream;
+import umontreal.ssj.randvar.GammaAcceptanceRejectionGen;
 
-/** How the gaps between the requests of an open loop are drawn. */
-public enum Arrivals implements Keyed {
-    CONSTANT,
-    POISSON
+/**
+ * How the gaps between the requests of an open loop are drawn.
+ *
+ * @param burstiness the shape of the gaps' gamma distribution, as in vLLM's benchmark: 1 is Poisson, less is burstier
+ */
+public record Arrivals(double burstiness) {
+    public static final Arrivals CONSTANT = new Arrivals(Double.POSITIVE_INFINITY);
+    public static final Arrivals POISSON = new Arrivals(1);
+
+    public static Arrivals parse(String key) {
+        return Stream.of(CONSTANT, POISSON)
+                .filter(arrivals -> arrivals.key().equalsIgnoreCase(key))
+                .findFirst()
+                .orElseThrow(() -> new BadInputException("unknown arrivals '" + key + "'; use constant or poisson"));
+    }
+
+    public String key() {
+        if (equals(CONSTANT)) {
+            return "constant";
+        }
+        return equals(POISSON) ? "poisson" : "gamma(" + burstiness + ")";
+    }
+
+    /** Gaps with a mean of 1. */
+    DoubleSupplier gaps(long seed) {
+        if (equals(CONSTANT)) {
+            return () -> 1;
+        }
+        return equals(POISSON)
+                ? Randomness.ARRIVALS.exponentials(seed)
+                : new GammaAcceptanceRejectionGen(Randomness.ARRIVALS.stream(seed), burstiness, burstiness)::nextDouble;
+    }
 }

@@ -1,6 +1,5 @@
 package dev.kneecap.analysis.load;
 
-import dev.kneecap.analysis.random.Randomness;
 import dev.kneecap.analysis.workload.Request;
 import java.util.Iterator;
 import java.util.Objects;
@@ -30,9 +29,7 @@ final class OpenLoop implements Pacer {
         this.load = load;
         this.rampUpSeconds = rampUpSeconds;
         this.requests = requests;
-        gaps = load instanceof Load.Rate rate && rate.arrivals() == Arrivals.POISSON
-                ? Randomness.ARRIVALS.exponentials(seed)
-                : () -> 1;
+        gaps = load instanceof Load.Rate rate ? rate.arrivals().gaps(seed) : () -> 0;
 
         arrivalsLeft = load.size().isPresent() ? load.size().getAsInt() : Long.MAX_VALUE;
         opening = nextOpening();

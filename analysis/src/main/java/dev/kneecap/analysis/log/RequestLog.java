@@ -1,5 +1,6 @@
 package dev.kneecap.analysis.log;
 
+import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.stats.Column;
 import dev.kneecap.analysis.workload.Request;
 import java.util.Arrays;
@@ -115,6 +116,19 @@ public final class RequestLog {
 
     public double get(Field field, int id) {
         return column(field).get(id);
+    }
+
+    /** One request's latency so far; a first token that never came counts as its age. NaN if it has no such latency. */
+    public double latencySeconds(int id, Latency.Metric metric) {
+        double age = get(Field.END_SECONDS, id) - get(Field.DUE_SECONDS, id);
+        double ttft = get(Field.FIRST_TOKEN_SECONDS, id) - get(Field.DUE_SECONDS, id);
+        return switch (metric) {
+            case E2E -> age;
+            case TTFT -> Double.isNaN(ttft) ? age : ttft;
+            case TPOT ->
+                get(Field.STREAM_SECONDS, id) / (get(Field.OUTPUT_TOKENS, id) - get(Field.FIRST_CHUNK_TOKENS, id));
+            case STALL -> get(Field.STALL_SECONDS, id);
+        };
     }
 
     public double sentSeconds(int id) {

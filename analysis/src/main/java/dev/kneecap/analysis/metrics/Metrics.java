@@ -1,10 +1,13 @@
 package dev.kneecap.analysis.metrics;
 
 import dev.kneecap.analysis.curve.Latency;
+import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.log.RequestLog;
 import dev.kneecap.analysis.log.Window;
 import dev.kneecap.analysis.stats.Summary;
 import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -18,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param servedRate requests a second, counting a request in part when part of its reply arrived in the window, so
  *     that long replies do not lower it
  * @param latenciesMs the figures for curves and SLOs, in which failed and unfinished requests count
+ * @param latencyErrorsMs their standard errors, from batch means
  * @param unsupported those of them that rest on too few requests
  */
 public record Metrics(
@@ -27,10 +31,12 @@ public record Metrics(
         @Nullable Double throughputError,
         double servedRate,
         Map<Latency, Double> latenciesMs,
+        Map<Latency, Double> latencyErrorsMs,
         Set<Latency> unsupported,
-        Usage usage) {
+        Usage usage,
+        @Nullable Goodput goodput) {
 
-    public static Metrics of(RequestLog log, Window window) {
+    public static Metrics of(RequestLog log, Window window, List<Slo> slos) {
         var population = new Population(log, window);
         var summaries = new EnumMap<Quantity, Map<View, Summary>>(Quantity.class);
         var perRequest = new PerRequest(log, population, summaries);
@@ -44,8 +50,10 @@ public record Metrics(
                 rates.throughputError(),
                 rates.servedRate(),
                 perRequest.latenciesMs(),
+                perRequest.errorsMs(),
                 perRequest.unsupported(),
-                Usage.of(log));
+                Usage.of(log),
+                Goodput.of(log, window, population, slos));
     }
 
     /** What theory knows of a server whose jobs are one token each: means, and no requests. */
@@ -62,7 +70,34 @@ public record Metrics(
         var latenciesMs = Map.of(
                 new Latency(Latency.Metric.TTFT, Latency.Statistic.MEAN), latencyMs,
                 new Latency(Latency.Metric.E2E, Latency.Statistic.MEAN), latencyMs);
-        return new Metrics(Map.of(), summaries, jobsPerSecond, null, jobsPerSecond, latenciesMs, Set.of(), Usage.NONE);
+        return new Metrics(
+                Map.of(),
+                summaries,
+                jobsPerSecond,
+                null,
+                jobsPerSecond,
+                latenciesMs,
+                Map.of(),
+                Set.of(),
+                Usage.NONE,
+                null);
+    }
+
+    /** The same figures, as if a measurement had found each to have this relative standard error. */
+    public Metrics withNoise(double error) {
+        Map<Latency, Double> errorsMs = new HashMap<>(latenciesMs);
+        errorsMs.replaceAll((_, ms) -> error * ms);
+        return new Metrics(
+                requests,
+                summaries,
+                throughput,
+                error * throughput,
+                servedRate,
+                latenciesMs,
+                errorsMs,
+                unsupported,
+                usage,
+                goodput);
     }
 
     public int requests(View view) {

@@ -3,6 +3,7 @@ package dev.kneecap.analysis.metrics;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.log.Field;
 import dev.kneecap.analysis.log.RequestLog;
+import dev.kneecap.analysis.stats.BatchMeans;
 import dev.kneecap.analysis.stats.CensoredSample;
 import dev.kneecap.analysis.stats.Column;
 import dev.kneecap.analysis.stats.Percentile;
@@ -13,6 +14,7 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntFunction;
@@ -31,6 +33,8 @@ final class PerRequest {
     private final Population population;
     private final Map<Quantity, Map<View, Summary>> summaries;
     private final Map<Latency, Double> latenciesMs = new HashMap<>();
+    private final Map<Latency, Double> errorsMs = new HashMap<>();
+    private final Map<Sample, BatchMeans> batchMeans = new HashMap<>();
     private final Set<Latency> unsupported = new HashSet<>();
     /** Samples often coincide: the total view and the successful one, or a queue's TTFT and its latency. */
     private final Deque<Sample> recent = new ArrayDeque<>();
@@ -46,6 +50,10 @@ final class PerRequest {
 
     Map<Latency, Double> latenciesMs() {
         return latenciesMs;
+    }
+
+    Map<Latency, Double> errorsMs() {
+        return errorsMs;
     }
 
     Set<Latency> unsupported() {
@@ -146,12 +154,32 @@ final class PerRequest {
                 .toArray();
     }
 
+    private void addErrors(Latency.Metric metric, Sample observed) {
+        List<Latency.Statistic> percentiles = Arrays.stream(Latency.Statistic.values())
+                .filter(Latency.Statistic::isPercentile)
+                .toList();
+        batchMeans.keySet().retainAll(recent);
+        BatchMeans batches = batchMeans.computeIfAbsent(
+                observed,
+                _ -> new BatchMeans(
+                        observed,
+                        percentiles.stream()
+                                .mapToDouble(Latency.Statistic::quantile)
+                                .toArray()));
+        if (batches.isKnown()) {
+            errorsMs.put(new Latency(metric, Latency.Statistic.MEAN), MS_PER_SECOND * batches.errorOfMean());
+            percentiles.forEach(each ->
+                    errorsMs.put(new Latency(metric, each), MS_PER_SECOND * batches.errorOfQuantile(each.quantile())));
+        }
+    }
+
     private void addToCurve(Latency.Metric metric, Sample observed, double[] agesWhenCutOff) {
         var sample = new CensoredSample(observed, population.ids(Population.ERRORED).length, agesWhenCutOff);
         if (sample.isEmpty()) {
             return;
         }
         latenciesMs.put(new Latency(metric, Latency.Statistic.MEAN), MS_PER_SECOND * sample.mean());
+        addErrors(metric, observed);
         for (Latency.Statistic statistic : Latency.Statistic.values()) {
             if (statistic.isPercentile()) {
                 var latency = new Latency(metric, statistic);

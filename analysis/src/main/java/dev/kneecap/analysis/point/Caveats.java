@@ -33,6 +33,10 @@ public final class Caveats {
         if (heldByCap > NEGLIGIBLE_SHARE * log.size()) {
             caveats.add(Caveat.CLIENT_LIMITED);
         }
+        if (metrics.goodput() != null
+                && metrics.goodput().attainment() < plan.objectives().minAttainment()) {
+            caveats.add(Caveat.LOW_ATTAINMENT);
+        }
         boolean tooFewReplies =
                 plan.load() instanceof Load.Closed && successes + errors < metrics.requests(View.INCOMPLETE);
         if (cutShort || tooFewReplies || successes + errors == 0) {

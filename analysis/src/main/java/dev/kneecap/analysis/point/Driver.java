@@ -11,7 +11,9 @@ import dev.kneecap.analysis.log.RequestLog;
 import dev.kneecap.analysis.log.Status;
 import dev.kneecap.analysis.log.Window;
 import dev.kneecap.analysis.metrics.Metrics;
+import dev.kneecap.analysis.stop.Constraint;
 import dev.kneecap.analysis.stop.Limits;
+import dev.kneecap.analysis.stop.Rule;
 import dev.kneecap.analysis.stop.StopRules;
 import dev.kneecap.analysis.workload.Request;
 import java.time.Instant;
@@ -39,6 +41,7 @@ public final class Driver implements Replies {
     private final RequestLog log;
     private final Server server;
     private final Pacer pacer;
+    private final @Nullable Settling settling;
     private final int maxInFlight;
     private final boolean ignoresReplies;
     private final Map<Integer, Request.Turn> nextTurns = new HashMap<>();
@@ -65,7 +68,14 @@ public final class Driver implements Replies {
         rules = new StopRules(plan.constraints());
         log = new RequestLog(expectedRequests(plan.load(), limits), plan.sampleSize());
         maxInFlight = plan.load().maxConcurrency();
-        ignoresReplies = plan.load() instanceof Load.Open
+        settling = plan.constraints().stream()
+                .map(Constraint::rule)
+                .filter(Rule.Settled.class::isInstance)
+                .findFirst()
+                .map(rule -> new Settling((Rule.Settled) rule, plan, log))
+                .orElse(null);
+        ignoresReplies = settling == null
+                && plan.load() instanceof Load.Open
                 && maxInFlight == Load.NO_CAP
                 && rules.ignoreReplies()
                 && !edges.countReplies();
@@ -159,6 +169,10 @@ public final class Driver implements Replies {
         rules.requestEnded(seconds, reply, (int) log.get(Field.ASKED_PROMPT_TOKENS, id), (int)
                 log.get(Field.ASKED_OUTPUT_TOKENS, id));
         ended++;
+        if (settling != null) {
+            settling.replyEnded(id, reply);
+            nextEdgeSeconds = Math.min(nextEdgeSeconds, Math.max(seconds, settling.nextMarkSeconds()));
+        }
         // The server may be in the middle of a batch, so what follows from this waits for the next advance.
         if (ended == edges.openEnded() || ended == edges.closeEnded() || rules.pointEnded() || isDrained()) {
             nextEdgeSeconds = Math.min(nextEdgeSeconds, seconds);
@@ -171,6 +185,9 @@ public final class Driver implements Replies {
 
     private void passEdges() {
         rules.check(now);
+        if (settling != null && now >= settling.nextMarkSeconds()) {
+            endBatch(settling);
+        }
         if (rules.pointEnded() || isDrained()) {
             finish();
             return;
@@ -183,12 +200,25 @@ public final class Driver implements Replies {
         } else if (!warmingUp && window == null && (now >= edges.closeSeconds() || ended >= edges.closeEnded())) {
             closeWindow(server.chunksReceived());
         }
-        nextEdgeSeconds = limits.latestEndSeconds();
+        nextEdgeSeconds = Math.min(limits.latestEndSeconds(), settling == null ? NEVER : settling.nextMarkSeconds());
         if (warmingUp && now < edges.openSeconds()) {
             nextEdgeSeconds = Math.min(nextEdgeSeconds, edges.openSeconds());
         } else if (!warmingUp && window == null) {
             nextEdgeSeconds = Math.min(nextEdgeSeconds, edges.closeSeconds());
         }
+    }
+
+    private void endBatch(Settling batches) {
+        if (batches.mark(now, server.chunksReceived())) {
+            rules.settle(now);
+        }
+        if (batches.hasOneMark()) {
+            server.windowOpened(now);
+        }
+        batches.windowStart().ifPresent(start -> {
+            windowStartSeconds = start.seconds();
+            chunksAtStart = start.chunks();
+        });
     }
 
     private void closeWindow(Map<Integer, Integer> chunksAtEnd) {
@@ -239,8 +269,9 @@ public final class Driver implements Replies {
      */
     public Measurement measurement(Origin origin, Instant startedAt, ServerStats stats, Set<Caveat> known) {
         Window measured = Objects.requireNonNull(window, "the point has not ended");
-        Metrics metrics = Metrics.of(log, measured);
-        Set<Caveat> caveats = Caveats.of(plan, log, metrics, heldByCap, warmingUp || interrupted);
+        Metrics metrics = Metrics.of(log, measured, plan.objectives().slos());
+        boolean unsettled = settling != null && (settling.windowStart().isEmpty() || settling.gaveUp());
+        Set<Caveat> caveats = Caveats.of(plan, log, metrics, heldByCap, warmingUp || interrupted || unsettled);
         caveats.addAll(known);
         var requests = new EnumMap<Status, Integer>(Status.class);
         for (Status status : Status.values()) {

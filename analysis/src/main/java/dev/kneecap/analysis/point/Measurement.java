@@ -79,6 +79,7 @@ public record Measurement(
                 metrics.unsupported(),
                 caveats,
                 metrics.throughputError(),
-                server.preemptions());
+                server.preemptions(),
+                metrics.latencyErrorsMs());
     }
 }

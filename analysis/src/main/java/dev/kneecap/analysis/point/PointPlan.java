@@ -1,6 +1,7 @@
 package dev.kneecap.analysis.point;
 
 import dev.kneecap.analysis.load.Load;
+import dev.kneecap.analysis.metrics.Objectives;
 import dev.kneecap.analysis.stop.Constraint;
 import dev.kneecap.analysis.stop.Limits;
 import dev.kneecap.analysis.stop.Rule;
@@ -24,6 +25,7 @@ public record PointPlan(
         Timing timing,
         long seed,
         int sampleSize,
+        Objectives objectives,
         @Nullable Setting setting) {
 
     public static final int DEFAULT_SAMPLE_SIZE = 20;
@@ -43,13 +45,14 @@ public record PointPlan(
                 Timing.NONE,
                 DEFAULT_SEED,
                 DEFAULT_SAMPLE_SIZE,
+                Objectives.NONE,
                 null);
     }
 
     public PointPlan with(Rule rule) {
         var more = new ArrayList<>(constraints);
         more.add(Constraint.of(rule));
-        return new PointPlan(index, load, more, timing, seed, sampleSize, setting);
+        return new PointPlan(index, load, more, timing, seed, sampleSize, objectives, setting);
     }
 
     /** With these constraints in place of any of the same kinds. */
@@ -62,19 +65,19 @@ public record PointPlan(
                                                 .kind()
                                                 .equals(own.rule().kind()))))
                 .toList();
-        return new PointPlan(index, load, merged, timing, seed, sampleSize, setting);
+        return new PointPlan(index, load, merged, timing, seed, sampleSize, objectives, setting);
     }
 
     public PointPlan with(Timing newTiming) {
-        return new PointPlan(index, load, constraints, newTiming, seed, sampleSize, setting);
+        return new PointPlan(index, load, constraints, newTiming, seed, sampleSize, objectives, setting);
     }
 
     public PointPlan with(Setting newSetting) {
-        return new PointPlan(index, load, constraints, timing, seed, sampleSize, newSetting);
+        return new PointPlan(index, load, constraints, timing, seed, sampleSize, objectives, newSetting);
     }
 
     public PointPlan withSeed(long newSeed) {
-        return new PointPlan(index, load, constraints, timing, newSeed, sampleSize, setting);
+        return new PointPlan(index, load, constraints, timing, newSeed, sampleSize, objectives, setting);
     }
 
     /** Whether the point comes to an end when nothing goes wrong. */

@@ -21,6 +21,11 @@ public record Knob(@Nullable Arrivals arrivals, int maxConcurrency) {
         return isRate() ? Axis.RATE : Axis.CONCURRENCY;
     }
 
+    /** The nearest value that it can take. */
+    public double nearest(double value) {
+        return isRate() ? value : Math.max(1, Math.rint(value));
+    }
+
     public Load at(double value) {
         return arrivals != null ? new Load.Rate(value, arrivals, maxConcurrency) : new Load.Concurrent((int) value);
     }

@@ -1,6 +1,7 @@
 package dev.kneecap.analysis.search;
 
 import dev.kneecap.analysis.load.Load;
+import dev.kneecap.analysis.metrics.Objectives;
 import dev.kneecap.analysis.point.PointPlan;
 import dev.kneecap.analysis.point.Timing;
 import dev.kneecap.analysis.stop.Constraint;
@@ -14,13 +15,15 @@ import java.util.stream.IntStream;
  *
  * @param constraints those of the first point, the second and so on; the last entry serves all later points
  */
-public record PointTemplate(List<List<Constraint>> constraints, Timing timing, long seed, int sampleSize) {
+public record PointTemplate(
+        List<List<Constraint>> constraints, Timing timing, long seed, int sampleSize, Objectives objectives) {
     public static PointTemplate of(Rule... rules) {
         return new PointTemplate(
                 List.of(Arrays.stream(rules).map(Constraint::of).toList()),
                 Timing.NONE,
                 PointPlan.DEFAULT_SEED,
-                PointPlan.DEFAULT_SAMPLE_SIZE);
+                PointPlan.DEFAULT_SAMPLE_SIZE,
+                Objectives.NONE);
     }
 
     public List<PointPlan> plans(List<Load> loads) {
@@ -31,6 +34,13 @@ public record PointTemplate(List<List<Constraint>> constraints, Timing timing, l
 
     public PointPlan plan(int index, Load load) {
         return new PointPlan(
-                index, load, constraints.get(Math.min(index, constraints.size() - 1)), timing, seed, sampleSize, null);
+                index,
+                load,
+                constraints.get(Math.min(index, constraints.size() - 1)),
+                timing,
+                seed,
+                sampleSize,
+                objectives,
+                null);
     }
 }

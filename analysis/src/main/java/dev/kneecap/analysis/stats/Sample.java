@@ -17,9 +17,9 @@ public final class Sample {
     /** Keeps 0.07 x 100, which rounds to just over 7, from becoming rank 8. */
     private static final double RANK_TOLERANCE = 1 - 1e-12;
 
-    private final Column values;
-    private final Column weights;
-    private final int[] rows;
+    final Column values;
+    final Column weights;
+    final int[] rows;
 
     private int observations;
     private double weight;

@@ -11,6 +11,7 @@ public sealed interface Rule {
             case Deadline _ -> "deadline";
             case MaxRequests _ -> "max_requests";
             case MaxCompleted _ -> "max_completed";
+            case Settled _ -> "settled";
             case MaxTokens _ -> "max_tokens";
             case MaxErrors _ -> "max_errors";
             case MaxErrorRate _ -> "max_error_rate";
@@ -21,7 +22,10 @@ public sealed interface Rule {
 
     /** Whether the rule ends a point in which nothing goes wrong. */
     default boolean limitsSize() {
-        return this instanceof MaxDuration || this instanceof MaxRequests || this instanceof MaxCompleted;
+        return this instanceof MaxDuration
+                || this instanceof MaxRequests
+                || this instanceof MaxCompleted
+                || this instanceof Settled;
     }
 
     record MaxDuration(double seconds) implements Rule {}
@@ -41,6 +45,15 @@ public sealed interface Rule {
      * @param replyTokens what is set aside for a reply of no stated length
      */
     record MaxTokens(long count, int replyTokens) implements Rule {}
+
+    /**
+     * Ends a point once its figures are precise enough or it is plainly overloaded, and finds its warm-up.
+     *
+     * @param precision the standard error wanted, as a share of the throughput
+     * @param enoughRequests a steady window with this many ends the point, however noisy it is
+     * @param maxRequests the most that it may send
+     */
+    record Settled(double precision, int minRequests, int enoughRequests, int maxRequests) implements Rule {}
 
     record MaxErrors(int count) implements Rule {}
 

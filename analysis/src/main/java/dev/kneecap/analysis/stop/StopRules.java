@@ -22,6 +22,7 @@ public final class StopRules {
     private int errors;
     private long committedTokens;
     private boolean outOfTokens;
+    private boolean settled;
     private boolean sendingEnded;
     private boolean pointEnded;
     private List<Constraint> endedSending = List.of();
@@ -72,7 +73,7 @@ public final class StopRules {
                 detector.requestStarted(now, inFlightWithIt);
             }
         }
-        if (outOfTokens || sent >= limits.requests() || detector != null) {
+        if (outOfTokens || sent >= limits.mostSent() || detector != null) {
             check(now);
         }
         return !outOfTokens;
@@ -105,6 +106,12 @@ public final class StopRules {
         }
     }
 
+    /** Takes the verdict of whatever judges a {@link Rule.Settled} point. */
+    public void settle(double now) {
+        settled = true;
+        check(now);
+    }
+
     /** Applies every constraint; the events above call it only when one might hold. */
     public void check(double now) {
         if (pointEnded()) {
@@ -129,6 +136,7 @@ public final class StopRules {
             case Rule.MaxRequests(int count) -> sent >= count;
             case Rule.MaxCompleted(int count) -> ended >= count;
             case Rule.MaxTokens tokens -> outOfTokens && tokens.count() == limits.tokens();
+            case Rule.Settled limit -> settled || sent >= limit.maxRequests();
             case Rule.MaxErrors(int count) -> errors >= count;
             case Rule.MaxErrorRate(double rate, int window) ->
                 ended >= window

@@ -20,7 +20,7 @@ public record ExactQueue(QueueModel queue) implements Target {
         SteadyState state = switch (plan.load()) {
             case Load.Closed closed -> SteadyState.closed(queue, closed.maxConcurrency());
             case Load.Rate rate
-            when rate.arrivals() == Arrivals.POISSON -> SteadyState.open(queue, rate.requestsPerSecond());
+            when rate.arrivals().equals(Arrivals.POISSON) -> SteadyState.open(queue, rate.requestsPerSecond());
             default ->
                 throw new BadInputException(
                         "exact=true needs Poisson arrivals or a closed loop; use kind=poisson, kind=concurrent or kind=sweep,strategy_type=poisson");

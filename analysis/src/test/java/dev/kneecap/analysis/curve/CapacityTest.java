@@ -1,7 +1,7 @@
 package dev.kneecap.analysis.curve;
 
-import static dev.kneecap.analysis.curve.Curves.TTFT_P50;
-import static dev.kneecap.analysis.curve.Curves.point;
+import static dev.kneecap.analysis.curve.TestCurves.TTFT_P50;
+import static dev.kneecap.analysis.curve.TestCurves.point;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class CapacityTest {
     private static Answer<Capacity> under(String slo, OperatingPoint... points) {
-        return Capacity.of(Curves.of(Axis.RATE, points), List.of(Slo.parse(slo)));
+        return Capacity.of(TestCurves.of(Axis.RATE, points), List.of(Slo.parse(slo)));
     }
 
     @Test
@@ -75,7 +75,7 @@ class CapacityTest {
     @Test
     void everyPromiseMustHoldAndAThinPercentileIsFlagged() {
         Latency tpot = Latency.parse("tpot_p99");
-        Curve curve = Curves.of(
+        Curve curve = TestCurves.of(
                 Axis.CONCURRENCY,
                 DoubleStream.of(1, 2, 3)
                         .mapToObj(load -> new OperatingPoint(

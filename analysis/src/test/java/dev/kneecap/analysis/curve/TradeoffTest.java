@@ -1,6 +1,6 @@
 package dev.kneecap.analysis.curve;
 
-import static dev.kneecap.analysis.curve.Curves.point;
+import static dev.kneecap.analysis.curve.TestCurves.point;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Comparator;
@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class TradeoffTest {
     private static Tradeoff of(OperatingPoint... points) {
-        return Tradeoff.of(Curves.of(Axis.RATE, points), Latency.DEFAULT).value();
+        return Tradeoff.of(TestCurves.of(Axis.RATE, points), Latency.DEFAULT).value();
     }
 
     @Test
@@ -82,7 +82,8 @@ class TradeoffTest {
     void aStatisticIsNeverSubstituted(String asked, String held, String expected) {
         Map<Latency, Double> figures =
                 Pattern.compile(" ").splitAsStream(held).collect(Collectors.toMap(Latency::parse, _ -> 1.0));
-        Curve curve = Curves.of(Axis.RATE, new OperatingPoint(1, 1.0, null, figures, Set.of(), Set.of(), null, null));
+        Curve curve =
+                TestCurves.of(Axis.RATE, new OperatingPoint(1, 1.0, null, figures, Set.of(), Set.of(), null, null));
         Answer<Latency> answer = curve.resolve(Latency.parse(asked));
         if (expected == null) {
             assertThat(answer.whyNot()).startsWith("the data has no " + asked + " (it has ");

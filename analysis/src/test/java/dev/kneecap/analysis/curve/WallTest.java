@@ -1,7 +1,7 @@
 package dev.kneecap.analysis.curve;
 
-import static dev.kneecap.analysis.curve.Curves.doubling;
-import static dev.kneecap.analysis.curve.Curves.point;
+import static dev.kneecap.analysis.curve.TestCurves.doubling;
+import static dev.kneecap.analysis.curve.TestCurves.point;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Map;
@@ -35,7 +35,7 @@ class WallTest {
 
     @Test
     void aLoneFallCountsIfTheServerFellBehind() {
-        Curve curve = Curves.of(
+        Curve curve = TestCurves.of(
                 Axis.RATE, point(1, 10, 1), point(2, 20, 1), point(4, 40, 2), point(8, 30, 90, Caveat.FELL_BEHIND));
         assertThat(Wall.of(curve).plateau()).isEqualTo(40);
     }
@@ -47,13 +47,13 @@ class WallTest {
 
     @Test
     void aFlatStepTooNarrowToShowARiseIsNoWall() {
-        Curve curve = Curves.of(Axis.CONCURRENCY, point(100, 500, 1), point(101, 500, 2));
+        Curve curve = TestCurves.of(Axis.CONCURRENCY, point(100, 500, 1), point(101, 500, 2));
         assertThat(Wall.of(curve).reason()).contains("too close together");
     }
 
     @Test
     void knownErrorsDecideHowWideTheStretchMustBe() {
-        DoubleFunction<Wall> withError = error -> Wall.of(Curves.of(
+        DoubleFunction<Wall> withError = error -> Wall.of(TestCurves.of(
                 Axis.CONCURRENCY,
                 DoubleStream.of(100, 125)
                         .mapToObj(load ->
@@ -66,10 +66,10 @@ class WallTest {
     @Test
     void aMuchHigherUnthrottledPointVetoesThePlateau() {
         Curve flat = doubling(10, 20, 40, 40);
-        assertThat(Wall.of(Curves.with(flat, point(Double.POSITIVE_INFINITY, 60, 1)))
+        assertThat(Wall.of(TestCurves.with(flat, point(Double.POSITIVE_INFINITY, 60, 1)))
                         .found())
                 .isFalse();
-        assertThat(Wall.of(Curves.with(flat, point(Double.POSITIVE_INFINITY, 42, 1)))
+        assertThat(Wall.of(TestCurves.with(flat, point(Double.POSITIVE_INFINITY, 42, 1)))
                         .plateau())
                 .isEqualTo(40);
     }
@@ -77,7 +77,7 @@ class WallTest {
     @ParameterizedTest
     @EnumSource(names = {"CLIENT_LIMITED", "RATE_LIMITED"})
     void anotherLimitDoesNotShowTheServersWall(Caveat limit) {
-        assertThat(Wall.of(Curves.with(doubling(10, 20, 40), point(8, 40, 1, limit)))
+        assertThat(Wall.of(TestCurves.with(doubling(10, 20, 40), point(8, 40, 1, limit)))
                         .found())
                 .isFalse();
     }
@@ -85,7 +85,7 @@ class WallTest {
     @Property(seed = "2", tries = 200)
     void unitsDoNotMatter(@ForAll long seed) {
         Curve curve = noisy(Axis.CONCURRENCY, x -> x / (x + 0.05), new Random(seed));
-        Curve rescaled = Curves.of(
+        Curve rescaled = TestCurves.of(
                 Axis.CONCURRENCY,
                 curve.points().stream()
                         .map(each -> point(64 * each.load(), each.throughput() / 1024, 1))
@@ -120,7 +120,7 @@ class WallTest {
     private static Curve noisy(Axis axis, DoubleUnaryOperator shape, Random random) {
         int count = (int) (5 * Math.pow(20, random.nextDouble()));
         boolean geometric = random.nextBoolean();
-        return Curves.of(
+        return TestCurves.of(
                 axis,
                 IntStream.rangeClosed(1, count)
                         .mapToDouble(i -> geometric ? Math.pow(32, (double) i / count - 1) : (double) i / count)

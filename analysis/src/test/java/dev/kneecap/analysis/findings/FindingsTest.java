@@ -1,7 +1,7 @@
 package dev.kneecap.analysis.findings;
 
-import static dev.kneecap.analysis.curve.Curves.doubling;
-import static dev.kneecap.analysis.curve.Curves.point;
+import static dev.kneecap.analysis.curve.TestCurves.doubling;
+import static dev.kneecap.analysis.curve.TestCurves.point;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -10,9 +10,9 @@ import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.curve.Curve;
-import dev.kneecap.analysis.curve.Curves;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.analysis.curve.TestCurves;
 import dev.kneecap.analysis.knee.KneeStatus;
 import java.util.Collections;
 import java.util.List;
@@ -25,7 +25,7 @@ class FindingsTest {
 
     @Test
     void givesEachPointItsVerdict() {
-        Findings findings = of(Curves.of(
+        Findings findings = of(TestCurves.of(
                 Axis.RATE,
                 point(1, 10, 100),
                 point(2, 20, 150),
@@ -50,13 +50,13 @@ class FindingsTest {
     @Test
     void namesTheLoadsToTryNext() {
         assertThat(of(doubling(10, 20, 40)).next().higher()).isEqualTo(8);
-        assertThat(of(Curves.of(Axis.RATE, point(1, 10, 100), point(2, 10, 900)))
+        assertThat(of(TestCurves.of(Axis.RATE, point(1, 10, 100), point(2, 10, 900)))
                         .next())
                 .isEqualTo(new NextLoads(0.5, null));
         // There is no half of a stream.
         assertThat(of(doubling(10, 10, 10)).next().lower()).isNull();
         // More load would not get past a rate limiter.
-        assertThat(of(Curves.with(doubling(10, 20), point(4, 20, 1, Caveat.RATE_LIMITED)))
+        assertThat(of(TestCurves.with(doubling(10, 20), point(4, 20, 1, Caveat.RATE_LIMITED)))
                         .next()
                         .higher())
                 .isNull();
@@ -64,7 +64,7 @@ class FindingsTest {
 
     @Test
     void anEmptyCurveHasNoFindings() {
-        Findings findings = Findings.of(Curves.of(Axis.RATE), Latency.DEFAULT, List.of(Slo.parse("ttft=1s")));
+        Findings findings = Findings.of(TestCurves.of(Axis.RATE), Latency.DEFAULT, List.of(Slo.parse("ttft=1s")));
         assertThat(findings.peak().value()).isNull();
         assertThat(findings.capacity().value()).isNull();
         assertThat(findings.wall().found()).isFalse();
@@ -72,7 +72,7 @@ class FindingsTest {
 
     @Test
     void refusesALogOfRequestsMistakenForASweep() {
-        Curve huge = Curves.of(Axis.RATE, Collections.nCopies(10_001, point(1, 1, 1)));
+        Curve huge = TestCurves.of(Axis.RATE, Collections.nCopies(10_001, point(1, 1, 1)));
         assertThatThrownBy(() -> of(huge)).isInstanceOf(BadInputException.class).hasMessageContaining("each request");
     }
 }

@@ -1,14 +1,15 @@
 package dev.kneecap.analysis.knee;
 
-import static dev.kneecap.analysis.curve.Curves.point;
+import static dev.kneecap.analysis.curve.TestCurves.point;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.curve.Caveat;
-import dev.kneecap.analysis.curve.Curves;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.OperatingPoint;
+import dev.kneecap.analysis.curve.Origin;
+import dev.kneecap.analysis.curve.TestCurves;
 import dev.kneecap.analysis.curve.Tradeoff;
 import java.util.List;
 import java.util.stream.DoubleStream;
@@ -19,7 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PowerKneeTest {
     private static PowerKnee find(List<OperatingPoint> points) {
         return PowerKnee.find(
-                Tradeoff.of(Curves.of(Axis.RATE, points), Latency.DEFAULT).value());
+                Tradeoff.of(TestCurves.of(Axis.RATE, points), Latency.DEFAULT).value(), Origin.MEASURED);
     }
 
     private static List<OperatingPoint> mm1(double serviceRate, double... utilisations) {

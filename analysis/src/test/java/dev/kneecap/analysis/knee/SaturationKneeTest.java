@@ -1,19 +1,18 @@
 package dev.kneecap.analysis.knee;
 
-import static dev.kneecap.analysis.curve.Curves.doubling;
+import static dev.kneecap.analysis.curve.TestCurves.doubling;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.kneecap.analysis.curve.Curve;
-import dev.kneecap.analysis.curve.Reading;
 import dev.kneecap.analysis.curve.Wall;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class SaturationKneeTest {
     private static SaturationKnee find(Curve curve) {
-        return SaturationKnee.find(Reading.of(curve), Wall.of(curve));
+        return SaturationKnee.find(curve, Wall.of(curve));
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.load.Arrivals;
 import dev.kneecap.analysis.load.Load;
+import dev.kneecap.analysis.metrics.Objectives;
 import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.point.PointPlan;
 import dev.kneecap.analysis.point.ScriptedServer;
@@ -22,7 +23,11 @@ class ProberTest {
             new FixedLoads(List.of(new Load.Concurrent(1), new Load.Concurrent(2), new Load.Concurrent(4)));
     private static final PointTemplate TEN_SECONDS = PointTemplate.of(new Rule.MaxDuration(10));
     private static final PointTemplate STOPS_ALL = new PointTemplate(
-            List.of(List.of(new Constraint(new Rule.MaxDuration(10), Constraint.Scope.ALL))), Timing.NONE, 1, 0);
+            List.of(List.of(new Constraint(new Rule.MaxDuration(10), Constraint.Scope.ALL))),
+            Timing.NONE,
+            1,
+            0,
+            Objectives.NONE);
 
     private static Measurement oneSecond(PointPlan plan) {
         return ScriptedServer.run(plan, _ -> Script.tokensAt(1));

@@ -42,7 +42,9 @@ public record CurveSource(
     }
 
     public List<Findings> analyze(Latency latency, List<Slo> slos) {
-        return read().stream().map(curve -> Findings.of(curve, latency, slos)).toList();
+        return read().parallelStream()
+                .map(curve -> Findings.of(curve, latency, slos))
+                .toList();
     }
 
     /** The curves in the order of the files. Where files use the same name, it gets the file in front. */

@@ -1,6 +1,5 @@
 package dev.kneecap.engine.run;
 
-import dev.kneecap.analysis.load.Arrivals;
 import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.point.PointPlan;
 import dev.kneecap.analysis.stop.Limits;
@@ -61,9 +60,11 @@ public record WorstCase(
         if (limits.completed() == requests && limits.completed() < limits.requests()) {
             requests += plan.load().maxConcurrency();
         }
+        requests = limits.mostSent() < Integer.MAX_VALUE ? Math.min(requests, limits.mostSent()) : requests;
         if (plan.load() instanceof Load.Rate rate) {
             double expected = rate.requestsPerSecond() * limits.latestEndSeconds();
-            double margin = rate.arrivals() == Arrivals.CONSTANT ? 0 : POISSON_DEVIATIONS * (Math.sqrt(expected) + 1);
+            double margin = POISSON_DEVIATIONS
+                    * Math.sqrt((expected + 1) / rate.arrivals().burstiness());
             return Math.min(requests, Math.ceil(expected + margin));
         }
         return requests;

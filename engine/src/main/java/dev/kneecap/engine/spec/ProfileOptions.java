@@ -1,5 +1,6 @@
 package dev.kneecap.engine.spec;
 
+import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.load.Arrivals;
 import dev.kneecap.analysis.load.Load;
@@ -12,11 +13,11 @@ import dev.kneecap.analysis.search.RateSweep;
 import dev.kneecap.analysis.search.Search;
 import dev.kneecap.analysis.search.SettingSweep;
 import dev.kneecap.analysis.search.Stages;
+import dev.kneecap.analysis.search.auto.AutoSearch;
 import dev.kneecap.analysis.search.knee.KneeSearch;
 import dev.kneecap.analysis.search.ramp.AutoTune;
 import dev.kneecap.analysis.stop.Constraint;
 import dev.kneecap.analysis.stop.Rule;
-import dev.kneecap.analysis.theory.QueueModel;
 import dev.kneecap.analysis.workload.Trace;
 import dev.kneecap.engine.options.Fields;
 import dev.kneecap.engine.options.Range;
@@ -30,6 +31,10 @@ import tools.jackson.databind.JsonNode;
 /** Reads {@code --profile} into a search. */
 final class ProfileOptions {
 
+    private static final Range BURSTINESS = new Range("a number from 0.01 to 100", x -> x >= 0.01 && x <= 100);
+    private static final double SIMULATED_PRECISION = 0.02;
+    private static final int SIMULATED_POINTS = 24;
+    private static final int SIMULATED_POINT_REQUESTS = 50_000;
     private static final int SWEEP_IN_FLIGHT = 512;
     private static final int SETTING_SWEEP_REQUESTS = 2000;
 
@@ -37,9 +42,11 @@ final class ProfileOptions {
     private final Backend backend;
     private final Data data;
     private final List<Slo> slos;
+    private final Latency latency;
     private final Seed seed;
 
-    ProfileOptions(Fields fields, Backend backend, Data data, List<Slo> slos, Seed seed) {
+    ProfileOptions(Fields fields, Backend backend, Data data, List<Slo> slos, Latency latency, Seed seed) {
+        this.latency = latency;
         this.fields = fields;
         this.backend = backend;
         this.data = data;
@@ -78,13 +85,7 @@ final class ProfileOptions {
     }
 
     private Search defaultSearch() {
-        return switch (backend) {
-            case HttpBackend _ -> search("sweep");
-            case QueueBackend(QueueModel queue, var _) ->
-                sweep(12, Arrivals.POISSON, Math.min(queue.capacity(), maxInFlight()));
-            case SimBackend sim ->
-                sweep(12, Arrivals.POISSON, 4 * sim.deployment().scheduler().maxNumSeqs());
-        };
+        return search(backend instanceof HttpBackend ? "sweep" : "auto");
     }
 
     private Search search(String kind) {
@@ -93,17 +94,19 @@ final class ProfileOptions {
             case "concurrent" -> loads(fields.counts("streams", Range.STREAMS), Load.Concurrent::new);
             case "throughput" -> new FixedLoads(List.of(new Load.Throughput(cap().orElse(maxInFlight()))));
             case "constant", "async" -> loads(fields.numbers("rate", Range.POSITIVE), rateKnob(Arrivals.CONSTANT)::at);
-            case "poisson" -> loads(fields.numbers("rate", Range.POSITIVE), rateKnob(Arrivals.POISSON)::at);
+            case "poisson" -> loads(fields.numbers("rate", Range.POSITIVE), rateKnob(burstiness())::at);
             case "burst" -> loads(fields.counts("requests", Range.REQUESTS), Load.Burst::new);
             case "replay" -> replay();
-            case "sweep" -> sweep(10, Arrivals.CONSTANT, SWEEP_IN_FLIGHT);
+            case "sweep" -> sweep();
             case "knee" -> knee();
+            case "auto" -> auto();
+            case "goodput" -> goodput();
             case "auto_tune" -> autoTune();
             case "stages" -> stages();
             default ->
                 throw fields.fault(
                         "unknown kind '" + kind
-                                + "'; use synchronous, concurrent, throughput, constant, poisson, burst, replay, sweep, knee, auto_tune or stages");
+                                + "'; use auto, goodput, synchronous, concurrent, throughput, constant, poisson, burst, replay, sweep, knee, auto_tune or stages");
         };
     }
 
@@ -128,21 +131,29 @@ final class ProfileOptions {
         return new Knob(arrivals, openLoopCap());
     }
 
-    /** Benchmark Runner's axes: its rates are constant unless {@code arrivals} says otherwise. */
+    private Arrivals burstiness() {
+        return new Arrivals(fields.number("burstiness", BURSTINESS).orElse(1.0));
+    }
+
+    /** Benchmark Runner's rates are constant unless {@code arrivals} says otherwise. */
     private Knob runnerKnob() {
-        Knob rate = rateKnob(fields.choice("arrivals", Arrivals.CONSTANT));
-        return switch (fields.text("axis").orElse("rate")) {
+        return knob(fields.text("arrivals").map(Arrivals::parse).orElse(Arrivals.CONSTANT), "rate");
+    }
+
+    private Knob knob(Arrivals arrivals, String defaultAxis) {
+        Knob rate = rateKnob(arrivals);
+        return switch (fields.text("axis").orElse(defaultAxis)) {
             case "rate" -> rate;
             case "concurrency" -> Knob.STREAMS;
             default -> throw fields.fault("axis must be rate or concurrency");
         };
     }
 
-    private Search sweep(int size, Arrivals arrivals, int inFlight) {
+    private Search sweep() {
         return new RateSweep(
-                fields.count("sweep_size", Range.whole(2, 1000)).orElse(size),
-                fields.choice("strategy_type", arrivals),
-                cap().orElse(inFlight));
+                fields.count("sweep_size", Range.whole(2, 1000)).orElse(10),
+                fields.text("strategy_type").map(Arrivals::parse).orElse(Arrivals.CONSTANT),
+                cap().orElse(SWEEP_IN_FLIGHT));
     }
 
     private Search replay() {
@@ -168,6 +179,45 @@ final class ProfileOptions {
                 fields.flag("adaptive", false),
                 fields.count("points_each_side", Range.POINTS).orElse(5),
                 fields.count("max_step", Range.whole(1, 10_000)).orElse(5));
+    }
+
+    /** Simulated time is free, so there the search is more precise, and finds the knees as well as the capacity. */
+    private Search auto() {
+        boolean live = backend instanceof HttpBackend;
+        boolean thinks = backend instanceof QueueBackend queue && queue.queue().thinkSeconds() > 0;
+        Knob knob = knob(
+                burstiness(), thinks || (live && slos.isEmpty() && !fields.has("burstiness")) ? "concurrency" : "rate");
+        fields.require(knob.isRate() || !fields.has("burstiness"), "burstiness applies to axis=rate");
+        AutoSearch defaults = AutoSearch.of(knob, slos);
+        Range load = knob.isRate() ? Range.POSITIVE : Range.STREAMS;
+        return new AutoSearch(
+                knob,
+                latency,
+                slos,
+                fields.flag("knees", !live) || slos.isEmpty(),
+                fields.number("precision", Range.OPEN_FRACTION)
+                        .orElse(live ? defaults.precision() : SIMULATED_PRECISION),
+                fields.count("max_points", Range.POINTS).orElse(live ? defaults.maxPoints() : SIMULATED_POINTS),
+                fields.number("start", load).orElse(0.0),
+                fields.number("max_load", load).orElse(knob.isRate() ? defaults.maxLoad() : maxInFlight()),
+                fields.count("max_point_requests", Range.REQUESTS)
+                        .orElse(live ? defaults.maxRequests() : SIMULATED_POINT_REQUESTS));
+    }
+
+    /** GuideLLM's search for the most streams that keep their objectives. */
+    private Search goodput() {
+        fields.require(!slos.isEmpty(), "goodput needs objectives, as in --metrics slo.ttft_ms=500,slo.tpot_ms=50");
+        fields.only("confidence", "0.95");
+        return new AutoSearch(
+                Knob.STREAMS,
+                latency,
+                slos,
+                false,
+                fields.number("tolerance", Range.OPEN_FRACTION).orElse(0.1) / 2,
+                fields.count("max_probes", Range.POINTS).orElse(15),
+                fields.count("initial_streams", Range.STREAMS).orElse(4),
+                fields.count("max_streams", Range.STREAMS).orElse(1024),
+                AutoSearch.DEFAULT_POINT_REQUESTS);
     }
 
     private Search autoTune() {

@@ -5,6 +5,7 @@ import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.load.Load;
+import dev.kneecap.analysis.metrics.Objectives;
 import dev.kneecap.analysis.point.Curves;
 import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.point.PointPlan;
@@ -12,6 +13,7 @@ import dev.kneecap.analysis.point.Timing;
 import dev.kneecap.analysis.search.Budget;
 import dev.kneecap.analysis.search.PointTemplate;
 import dev.kneecap.analysis.search.Search;
+import dev.kneecap.analysis.search.auto.AutoSearch;
 import dev.kneecap.analysis.search.ramp.AutoTune;
 import dev.kneecap.analysis.stop.Limits;
 import dev.kneecap.analysis.stop.Rule;
@@ -54,6 +56,7 @@ public record RunSpec(
         List<OutputSpec> outputs) {
 
     private static final Range TOKEN_BUDGET = Range.whole(1, 1L << 53);
+    private static final double LIVE_SETTLING_POINT_SECONDS = 600;
     private static final double AUTO_TUNE_SECONDS = 3600;
 
     private static final double LIVE_COUNTED_POINT_SECONDS = 3600;
@@ -73,19 +76,23 @@ public record RunSpec(
         Map<PointPlan.Setting, Backend> variants = variants(spec, backend, backends);
         Data data = DataOptions.read(spec);
         requireDataFits(data, backend);
-        List<Slo> slos = spec.items("slos").stream()
-                .map(slo -> BadInputException.at("--slo", () -> Slo.parse(slo.asString(""))))
-                .toList();
 
         var profileFields = new Fields("--profile", spec.raw("profile"));
-        var profile = new ProfileOptions(profileFields, backend, data, slos, seed);
+        var metrics = new Fields("--metrics", spec.raw("metrics"));
+        Objectives objectives = ObjectiveOptions.read(spec, metrics, profileFields);
+        List<Slo> slos = objectives.slos();
+        Latency latency = spec.text("latency")
+                .map(text -> BadInputException.at("--latency", () -> Latency.parse(text)))
+                .orElse(Latency.DEFAULT);
+        var profile = new ProfileOptions(profileFields, backend, data, slos, latency, seed);
         Timing timing = profile.timing();
         Search search = profileFields.read(_ -> profile.search(List.copyOf(variants.keySet())));
         var template = new PointTemplate(
                 ConstraintOptions.read(spec.items("constraints")),
                 timing,
                 seed.value(),
-                new Fields("--metrics", spec.raw("metrics")).read(RunSpec::sampleSize));
+                metrics.read(RunSpec::sampleSize),
+                objectives);
         BadInputException.require(
                 !(search instanceof AutoTune)
                         || template.constraints().getFirst().stream()
@@ -104,9 +111,7 @@ public record RunSpec(
                 template,
                 seed,
                 budget(spec, backend, search),
-                spec.text("latency")
-                        .map(text -> BadInputException.at("--latency", () -> Latency.parse(text)))
-                        .orElse(Latency.DEFAULT),
+                latency,
                 slos,
                 Path.of(spec.text("output_dir").orElse(Environment.KNEECAP_RESULTS_DIR.value()))
                         .normalize(),
@@ -131,7 +136,8 @@ public record RunSpec(
         }
         return plan.with(
                 plan.isSized()
-                        ? new Rule.Deadline(LIVE_COUNTED_POINT_SECONDS)
+                        ? new Rule.Deadline(
+                                search instanceof AutoSearch ? LIVE_SETTLING_POINT_SECONDS : LIVE_COUNTED_POINT_SECONDS)
                         : new Rule.MaxDuration(Environment.KNEECAP_POINT_SECONDS.number(Range.POSITIVE)));
     }
 

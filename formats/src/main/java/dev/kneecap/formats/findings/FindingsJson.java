@@ -13,12 +13,14 @@ import dev.kneecap.analysis.curve.Segment;
 import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.findings.JudgedPoint;
+import dev.kneecap.analysis.knee.Estimate;
 import dev.kneecap.analysis.knee.Interval;
 import dev.kneecap.analysis.knee.KneeStatus;
 import dev.kneecap.analysis.knee.PowerKnee;
 import dev.kneecap.analysis.knee.SaturationKnee;
 import dev.kneecap.analysis.knee.SegmentedKnee;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -72,7 +74,14 @@ public final class FindingsJson {
                         findings.peak().value() == null ? null : findings.wall().found())
                 .put("wall_reason", findings.wall().reason())
                 .set("plateau", number(findings.wall().plateau()));
-        put(node, "capacity", findings.capacity(), capacity -> capacity(capacity, findings));
+        Estimate limit = findings.capacityEstimate();
+        put(
+                node,
+                "capacity",
+                findings.capacity(),
+                capacity -> capacity(capacity, findings)
+                        .set("estimate", number(limit == null ? null : limit.load()))
+                        .set("interval", interval(limit == null ? null : limit.interval())));
         put(node, "sustained", findings.sustained(), capacity -> capacity(capacity, findings));
         node.putObject("knees")
                 .set("power", power(findings.power()))
@@ -100,8 +109,7 @@ public final class FindingsJson {
     private static ObjectNode point(JudgedPoint judged) {
         OperatingPoint point = judged.point();
         Position dominator = judged.dominatedBy();
-        ObjectNode latencies = NODES.objectNode();
-        new TreeMap<>(point.latenciesMs()).forEach((latency, ms) -> latencies.set(latency.key(), number(ms)));
+
         return loadAndThroughput(point)
                 .set("latency_ms", number(judged.latencyMs()))
                 .set("power", number(judged.power()))
@@ -111,7 +119,8 @@ public final class FindingsJson {
                 .set("requests_per_s", number(point.requestsPerSecond()))
                 .set("throughput_error", number(point.throughputError()))
                 .put("preemptions", point.preemptions())
-                .set("latencies_ms", latencies)
+                .set("latencies_ms", byLatency(point.latenciesMs()))
+                .set("latency_errors_ms", byLatency(point.latencyErrorsMs()))
                 .set("unsupported", array(new TreeSet<>(point.unsupported()), each -> NODES.stringNode(each.key())));
     }
 
@@ -148,10 +157,23 @@ public final class FindingsJson {
                                         number(capacity.point().latenciesMs().get(slo.latency())))));
     }
 
+    private static ObjectNode byLatency(Map<Latency, Double> figuresMs) {
+        ObjectNode node = NODES.objectNode();
+        new TreeMap<>(figuresMs).forEach((latency, ms) -> node.set(latency.key(), number(ms)));
+        return node;
+    }
+
+    private static JsonNode interval(@Nullable Interval interval) {
+        return interval == null
+                ? NODES.nullNode()
+                : NODES.arrayNode().add(interval.low()).add(interval.high());
+    }
+
     private static ObjectNode power(PowerKnee power) {
         return knee(power.status(), power.knee(), power.reason())
                 .put("bracketed", power.bracketed())
-                .set("interpolated", number(power.interpolated()));
+                .set("interpolated", number(power.interpolated()))
+                .set("interval", interval(power.interval()));
     }
 
     private static ObjectNode segmented(SegmentedKnee fit) {
@@ -166,13 +188,9 @@ public final class FindingsJson {
     }
 
     private static ObjectNode saturation(SaturationKnee saturation) {
-        Interval interval = saturation.interval();
+
         return knee(saturation.status(), saturation.knee(), saturation.reason())
-                .set(
-                        "interval",
-                        interval == null
-                                ? NODES.nullNode()
-                                : NODES.arrayNode().add(interval.low()).add(interval.high()));
+                .set("interval", interval(saturation.interval()));
     }
 
     private static ObjectNode knee(KneeStatus status, @Nullable Double knee, String reason) {

@@ -50,25 +50,30 @@ final class SavedCurves {
         return Keyed.parse(Origin.class, text(curve.path(key), key), key);
     }
 
-    private static OperatingPoint point(JsonNode node) {
+    private static Map<Latency, Double> byLatency(JsonNode figuresMs) {
         Map<Latency, Double> latencies = new HashMap<>();
-        node.path("latencies_ms").properties().stream()
+        figuresMs.properties().stream()
                 .filter(entry -> !entry.getValue().isNull())
                 .forEach(entry ->
                         latencies.put(Latency.parse(entry.getKey()), unbounded(entry.getValue(), entry.getKey())));
+        return latencies;
+    }
+
+    private static OperatingPoint point(JsonNode node) {
         Double preemptions = optional(node, "preemptions");
         return new OperatingPoint(
                 unbounded(node.path("load"), "load"),
                 optional(node, "throughput"),
                 optional(node, "requests_per_s"),
-                latencies,
+                byLatency(node.path("latencies_ms")),
                 Set.copyOf(list(node.path("unsupported"), "unsupported", key -> Latency.parse(text(key, "a latency")))),
                 Set.copyOf(list(
                         node.path("caveats"),
                         "caveats",
                         key -> Keyed.parse(Caveat.class, text(key, "a caveat"), "caveat"))),
                 optional(node, "throughput_error"),
-                preemptions == null ? null : preemptions.longValue());
+                preemptions == null ? null : preemptions.longValue(),
+                byLatency(node.path("latency_errors_ms")));
     }
 
     private static <T> List<T> list(JsonNode array, String key, Function<JsonNode, T> reader) {

@@ -1,5 +1,6 @@
 package dev.kneecap.formats.run;
 
+import dev.kneecap.analysis.load.Arrivals;
 import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.log.Evidence;
 import dev.kneecap.analysis.log.RequestRecord;
@@ -99,7 +100,10 @@ final class BenchmarkJson {
             case Load.Synchronous _ -> node.put("type_", "synchronous");
             case Load.Concurrent(int streams) -> node.put("type_", "concurrent").put("streams", streams);
             case Load.Throughput _ -> node.put("type_", "throughput");
-            case Load.Rate rate -> node.put("type_", rate.arrivals().key()).put("rate", rate.requestsPerSecond());
+            case Load.Rate rate ->
+                node.put("type_", rate.arrivals().equals(Arrivals.CONSTANT) ? "constant" : "poisson")
+                        .put("rate", rate.requestsPerSecond())
+                        .put("arrivals", rate.arrivals().key());
             case Load.Replay replay -> node.put("type_", "trace").put("time_scale", replay.timeScale());
             case Load.Burst(int requests) -> node.put("type_", "burst").put("requests", requests);
         }

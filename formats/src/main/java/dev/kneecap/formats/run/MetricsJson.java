@@ -1,5 +1,6 @@
 package dev.kneecap.formats.run;
 
+import dev.kneecap.analysis.metrics.Goodput;
 import dev.kneecap.analysis.metrics.Metrics;
 import dev.kneecap.analysis.metrics.Quantity;
 import dev.kneecap.analysis.metrics.Usage;
@@ -9,6 +10,7 @@ import dev.kneecap.analysis.stats.Summary;
 import dev.kneecap.formats.out.JsonValues;
 import java.util.function.DoubleFunction;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -29,6 +31,7 @@ final class MetricsJson {
                 default -> node.set(quantity.key(), summaries);
             }
         }
+        node.set("goodput", goodput(metrics.goodput()));
         Usage usage = metrics.usage();
         node.putObject("usage")
                 .put("tokens", usage.tokens())
@@ -39,7 +42,16 @@ final class MetricsJson {
         return node;
     }
 
-    static ObjectNode byView(Function<View, JsonNode> figure) {
+    static @Nullable ObjectNode goodput(@Nullable Goodput goodput) {
+        return goodput == null
+                ? null
+                : JsonValues.object()
+                        .put("attainment", goodput.attainment())
+                        .put("requests_per_second", goodput.requestsPerSecond())
+                        .put("output_tokens_per_second", goodput.tokensPerSecond());
+    }
+
+    private static ObjectNode byView(Function<View, JsonNode> figure) {
         ObjectNode node = JsonValues.object();
         for (View view : View.values()) {
             node.set(view.key(), figure.apply(view));

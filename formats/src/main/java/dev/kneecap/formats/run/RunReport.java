@@ -4,6 +4,7 @@ import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.search.Conclusion;
 import dev.kneecap.analysis.search.Halt;
+import dev.kneecap.analysis.search.auto.AutoResult;
 import dev.kneecap.analysis.search.knee.KneeConclusion;
 import dev.kneecap.analysis.search.ramp.RampResult;
 import dev.kneecap.formats.findings.FindingsJson;
@@ -47,6 +48,14 @@ public record RunReport(
             case KneeConclusion knee -> conclusions.add(KneeJson.of(knee));
             case RampResult ramp ->
                 conclusions.add(JsonValues.object().put("kind", "auto_tune").setAll(RampJson.of(ramp)));
+            case AutoResult auto ->
+                conclusions
+                        .addObject()
+                        .put("kind", "auto")
+                        .put("stop_reason", auto.stop().key())
+                        .put("precision", auto.settings().precision())
+                        .put("points", auto.points().size())
+                        .set("goodput", MetricsJson.goodput(auto.goodput().orElse(null)));
             case null, default -> {}
         }
         return report.set("curves", FindingsJson.curves(findings));

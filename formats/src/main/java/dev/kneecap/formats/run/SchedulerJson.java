@@ -36,6 +36,7 @@ final class SchedulerJson {
             case Rule.MaxRequests(int count) -> args.put("count", count);
             case Rule.MaxCompleted(int count) -> args.put("count", count);
             case Rule.MaxTokens rule -> args.put("count", rule.count());
+            case Rule.Settled rule -> args.put("precision", rule.precision()).put("max_requests", rule.maxRequests());
             case Rule.MaxErrors(int count) -> args.put("count", count);
             case Rule.MaxErrorRate(double rate, int window) ->
                 args.put("rate", rate).put("window", window);

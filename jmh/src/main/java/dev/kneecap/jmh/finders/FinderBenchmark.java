@@ -5,7 +5,6 @@ import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.curve.Origin;
-import dev.kneecap.analysis.curve.Reading;
 import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.curve.Tradeoff;
 import dev.kneecap.analysis.curve.Wall;
@@ -67,7 +66,7 @@ public class FinderBenchmark {
 
     @Benchmark
     public PowerKnee power() {
-        return PowerKnee.find(tradeoff);
+        return PowerKnee.find(tradeoff, curve.origin());
     }
 
     @Benchmark
@@ -77,7 +76,7 @@ public class FinderBenchmark {
 
     @Benchmark
     public SaturationKnee wallAndSaturation() {
-        return SaturationKnee.find(Reading.of(curve), Wall.of(curve));
+        return SaturationKnee.find(curve, Wall.of(curve));
     }
 
     @Benchmark

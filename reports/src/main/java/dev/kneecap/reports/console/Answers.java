@@ -12,6 +12,7 @@ import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.curve.Position;
 import dev.kneecap.analysis.findings.Findings;
+import dev.kneecap.analysis.knee.Estimate;
 import dev.kneecap.analysis.knee.Interval;
 import dev.kneecap.analysis.knee.KneeStatus;
 import dev.kneecap.analysis.knee.PowerKnee;
@@ -50,7 +51,7 @@ final class Answers {
             answers.put("Preemptions", preemptions());
         }
         if (!findings.slos().isEmpty()) {
-            answers.put("Capacity", capacity(findings.capacity()));
+            answers.put("Capacity", capacity(findings.capacity()) + limit());
         }
         answers.put("Power knee", power());
         answers.putIfAbsent("Saturation knee", saturation());
@@ -96,6 +97,17 @@ final class Answers {
         return text + (capacity.unsupported() ? " That percentile rests on too few requests; measure for longer." : "");
     }
 
+    private String limit() {
+        Estimate limit = findings.capacityEstimate();
+        return limit == null || limit.interval() == null
+                ? ""
+                : " The limit itself is near " + number(limit.load()) + " " + ninetyPercent(limit.interval()) + ".";
+    }
+
+    private static String ninetyPercent(Interval interval) {
+        return "(90% interval " + number(interval.low()) + " to " + number(interval.high()) + ")";
+    }
+
     private String power() {
         PowerKnee power = findings.power();
         Position at = power.position();
@@ -107,7 +119,10 @@ final class Answers {
                 + throughput(at.throughput()) + " at " + duration(at.latencyMs()) + ". "
                 + (interpolated == null
                         ? "Not bracketed: " + power.reason() + "."
-                        : "Bracketed; interpolated, it is near " + number(interpolated) + ".");
+                        : "Bracketed; interpolated, it is near " + number(interpolated)
+                                + (power.interval() == null
+                                        ? ", but within noise of an end of the sweep."
+                                        : " " + ninetyPercent(power.interval()) + "."));
     }
 
     private String saturation() {
@@ -124,9 +139,8 @@ final class Answers {
         if (saturation.status() == KneeStatus.AT_MOST) {
             return "at most " + load(knee) + ": " + saturation.reason() + ".";
         }
-        return load(knee) + " (between " + number(interval.low()) + " and " + number(interval.high())
-                + ") is the least that gives 95% of the plateau, " + throughput(plateau)
-                + ". The sweep found the wall.";
+        return load(knee) + " " + ninetyPercent(interval) + " is the least that gives 95% of the plateau, "
+                + throughput(plateau) + ". The sweep found the wall.";
     }
 
     private String segmented() {
@@ -149,11 +163,16 @@ final class Answers {
         List<OperatingPoint> known = curve.throttled().stream()
                 .filter(point -> point.latenciesMs().containsKey(tpot))
                 .toList();
-        Interval saturated = findings.saturation().interval();
+        Double knee = findings.saturation().interval() == null
+                ? null
+                : findings.saturation().knee();
+        OperatingPoint saturated = known.stream()
+                .filter(point -> knee != null && point.load() >= knee)
+                .findFirst()
+                .orElse(null);
         String figures = known.stream()
-                .filter(point -> point.equals(known.getFirst())
-                        || point.equals(known.getLast())
-                        || (saturated != null && point.load() == saturated.high()))
+                .filter(point ->
+                        point.equals(known.getFirst()) || point.equals(known.getLast()) || point.equals(saturated))
                 .map(point ->
                         duration(Objects.requireNonNull(point.latenciesMs().get(tpot))) + " at " + number(point.load()))
                 .collect(Collectors.joining(", "));

@@ -8,6 +8,7 @@ import dev.kneecap.analysis.point.Bottleneck;
 import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.point.ServerStats;
 import dev.kneecap.analysis.search.Conclusion;
+import dev.kneecap.analysis.search.auto.AutoResult;
 import dev.kneecap.analysis.search.knee.AdaptivePlan;
 import dev.kneecap.analysis.search.knee.KneeConclusion;
 import dev.kneecap.analysis.search.knee.SaturationBoundary;
@@ -39,12 +40,30 @@ public final class RunSummary {
         switch (conclusion) {
             case KneeConclusion knee -> addKnee(knee, lines);
             case RampResult ramp -> addRamp(ramp, lines);
+            case AutoResult auto -> addAuto(auto, lines);
             case null, default -> {}
         }
         Bottleneck.of(points).ifPresent(bottleneck -> lines.put("What limits it", bottleneck(bottleneck)));
         addErrors(points, lines);
         addUsage(points, lines);
         return lines;
+    }
+
+    private static void addAuto(AutoResult auto, Map<String, String> lines) {
+        String aim = "intervals of " + Words.number(100 * auto.settings().precision()) + "% either side";
+        String ending = switch (auto.stop()) {
+            case DONE -> "aiming at " + aim + ".";
+            case OUT_OF_POINTS -> "and ran out of them before it reached " + aim + "; max_points allows more.";
+            case HALTED -> "and was stopped before it reached " + aim + ".";
+        };
+        lines.put("Search", "It chose " + auto.points().size() + " loads, " + ending);
+        auto.goodput()
+                .ifPresent(goodput -> lines.put(
+                        "Goodput",
+                        "At the capacity, " + Words.number(100 * goodput.attainment())
+                                + "% of requests stayed within every limit: "
+                                + Words.load(Axis.RATE, goodput.requestsPerSecond()) + ", or "
+                                + Words.throughput(goodput.tokensPerSecond()) + "."));
     }
 
     private static void addKnee(KneeConclusion knee, Map<String, String> lines) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.log.RequestRecord;
+import dev.kneecap.analysis.metrics.Objectives;
 import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.point.Phase;
 import dev.kneecap.analysis.point.PointPlan;
@@ -57,6 +58,7 @@ class JumpEqualsSteppingTest {
                 new Timing(0, Phase.of(0.2), Phase.of(0.1)),
                 seed,
                 1_000_000,
+                Objectives.NONE,
                 null);
 
         var servers = new ArrayList<BatchedServer>();

@@ -38,8 +38,7 @@ public record Rung(Measurement measurement) {
     }
 
     boolean fellBehind() {
-        return measurement.caveats().contains(Caveat.FELL_BEHIND)
-                || measurement.caveats().contains(Caveat.GROWING_QUEUE);
+        return measurement.operatingPoint().isOverloaded();
     }
 
     public boolean isSustained() {

@@ -6,11 +6,11 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Curves built from a few numbers. */
-public final class Curves {
+/** TestCurves built from a few numbers. */
+public final class TestCurves {
     public static final Latency TTFT_P50 = Latency.parse("ttft_p50");
 
-    private Curves() {}
+    private TestCurves() {}
 
     public static Curve of(Axis axis, List<OperatingPoint> points) {
         return new Curve("test", axis, Origin.MEASURED, Origin.MEASURED, null, points);

@@ -1,0 +1,112 @@
+package dev.kneecap.analysis.knee;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** Where a latency that rises with the load reaches its limit, between the two measured levels around that limit. */
+final class Crossing {
+    /** A latency to this power is taken to be a straight line in the load: 1 in a closed loop, -1 for a queue. */
+    private static final double[] POWERS = {
+        -4, -3, -2.2, -1.6, -1.25, -1, -0.75, -0.5, -0.25, 0.01, 0.25, 0.5, 0.75, 1, 1.5, 2
+    };
+
+    private static final double POWER_DOUBT = 0.4;
+    /** A rise of this much log latency between two levels is a cliff, which could be anywhere between them. */
+    private static final double CLIFF = 4;
+
+    /**
+     * A latency at a load.
+     *
+     * @param logLatency over the limit, so 0 is the limit itself; may be infinite
+     * @param weight one over its variance
+     */
+    record Level(double load, double logLatency, double weight) {}
+
+    private Crossing() {}
+
+    /** One draw of it, from levels in order of load. Empty if none of them is over the limit. */
+    static OptionalDouble draw(List<Level> measured, RandomGenerator random) {
+        List<Level> levels = rising(measured);
+        int above = 0;
+        while (above < levels.size() && levels.get(above).logLatency() <= 0) {
+            above++;
+        }
+        if (above == levels.size()) {
+            return OptionalDouble.empty();
+        }
+        Level high = levels.get(above);
+        return OptionalDouble.of(
+                above == 0
+                        ? high.load() * Math.exp(-Math.min(high.logLatency(), 1))
+                        : between(
+                                above > 1 ? levels.get(above - 2) : null,
+                                levels.get(above - 1),
+                                high,
+                                above + 1 < levels.size() ? levels.get(above + 1) : null,
+                                random));
+    }
+
+    /** Pools neighbours until the levels rise: isotonic regression. */
+    private static List<Level> rising(List<Level> levels) {
+        var pooled = new ArrayList<Level>();
+        for (Level measured : levels) {
+            Level level = measured;
+            while (!pooled.isEmpty()
+                    && Double.isFinite(pooled.getLast().logLatency())
+                    && (pooled.getLast().logLatency() > level.logLatency()
+                            || pooled.getLast().load() >= level.load())) {
+                Level last = pooled.removeLast();
+                double share = level.weight() / (last.weight() + level.weight());
+                level = new Level(
+                        last.load() + share * (level.load() - last.load()),
+                        last.logLatency() + share * (level.logLatency() - last.logLatency()),
+                        last.weight() + level.weight());
+            }
+            pooled.add(level);
+        }
+        return pooled;
+    }
+
+    /** Joins the two levels by a curve that bends about as much as one of their neighbours says. */
+    private static double between(
+            @Nullable Level lower, Level low, Level high, @Nullable Level higher, RandomGenerator random) {
+        Level third = lower == null || (higher != null && random.nextBoolean()) ? higher : lower;
+        double power = third == null
+                ? random.nextDouble(-1.5, 1)
+                : powerThrough(low, high, third) + POWER_DOUBT * random.nextGaussian();
+        if (Double.isInfinite(high.logLatency())) {
+            return loadAt(0, low, high, Math.min(power, -POWER_DOUBT));
+        }
+        double chord = loadAt(0, low, high, 1);
+        // Past a cliff the latency climbs in a straight line, which leads back to the latest that it can have begun.
+        double ledBack = higher == null ? Double.NaN : loadAt(0, high, higher, 1);
+        double latest = ledBack >= chord ? ledBack : high.load();
+        boolean cliff = random.nextDouble() < Math.pow((high.logLatency() - low.logLatency()) / CLIFF, 2);
+        return cliff ? chord + random.nextDouble() * (latest - chord) : Math.min(latest, loadAt(0, low, high, power));
+    }
+
+    /** The power under which a third level lies closest to the line through two. */
+    private static double powerThrough(Level low, Level high, Level third) {
+        double best = -1;
+        double leastMiss = Double.POSITIVE_INFINITY;
+        for (double power : POWERS) {
+            double miss = Math.abs(loadAt(third.logLatency(), low, high, power) - third.load());
+            if (miss < leastMiss) {
+                best = power;
+                leastMiss = miss;
+            }
+        }
+        return best;
+    }
+
+    private static double loadAt(double logLatency, Level low, Level high, double power) {
+        double from = Math.exp(power * low.logLatency());
+        return low.load()
+                + (high.load() - low.load())
+                        * (Math.exp(power * logLatency) - from)
+                        / (Math.exp(power * high.logLatency()) - from);
+    }
+}

@@ -1,0 +1,163 @@
+package dev.kneecap.analysis.search.auto;
+
+import dev.kneecap.analysis.curve.Latency;
+import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.analysis.findings.Findings;
+import dev.kneecap.analysis.load.Load;
+import dev.kneecap.analysis.point.Curves;
+import dev.kneecap.analysis.point.Measurement;
+import dev.kneecap.analysis.point.PointPlan;
+import dev.kneecap.analysis.point.Timing;
+import dev.kneecap.analysis.search.Conclusion;
+import dev.kneecap.analysis.search.Knob;
+import dev.kneecap.analysis.search.PointTemplate;
+import dev.kneecap.analysis.search.Prober;
+import dev.kneecap.analysis.search.Search;
+import dev.kneecap.analysis.stop.Constraint;
+import dev.kneecap.analysis.stop.Rule;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+
+/**
+ * The settings of the search. With SLOs it looks for the capacity first.
+ *
+ * @param findsKnees whether to look for the saturation and power knees too; always so without SLOs
+ * @param precision the search ends once its answer's 90% interval reaches no further than this share either side
+ * @param startLoad the first load; 0 to let the search choose
+ * @param maxRequests the most that one point may send
+ */
+public record AutoSearch(
+        Knob knob,
+        Latency latency,
+        List<Slo> slos,
+        boolean findsKnees,
+        double precision,
+        int maxPoints,
+        double startLoad,
+        double maxLoad,
+        int maxRequests)
+        implements Search {
+
+    public static final double KNEE_PRECISION = 0.1;
+    public static final double CAPACITY_PRECISION = 0.05;
+    public static final int DEFAULT_POINTS = 12;
+    public static final int DEFAULT_POINT_REQUESTS = 20_000;
+
+    private static final double START_STREAMS = 4;
+    /** A rate search starts where about this many requests would be in flight. */
+    private static final double START_IN_FLIGHT = 2;
+
+    private static final int SCOUT_REQUESTS = 2;
+    private static final int MIN_REQUESTS = 16;
+    private static final int MIN_TAIL_REQUESTS = 5;
+    /** A point's own error, as a share of the answer's precision. */
+    private static final double POINT_ERROR = 0.2;
+
+    /** Over the square of the precision, the requests that a point gets at most: errors fall as their square root. */
+    private static final double REQUESTS_AT_FULL_ERROR = 1.5;
+
+    /** With the defaults for a server whose time is worth saving. */
+    public static AutoSearch of(Knob knob, List<Slo> slos) {
+        return new AutoSearch(
+                knob,
+                Latency.DEFAULT,
+                slos,
+                slos.isEmpty(),
+                slos.isEmpty() ? KNEE_PRECISION : CAPACITY_PRECISION,
+                DEFAULT_POINTS,
+                0,
+                knob.isRate() ? Double.POSITIVE_INFINITY : 10_240,
+                DEFAULT_POINT_REQUESTS);
+    }
+
+    @Override
+    public Optional<Conclusion> run(Prober prober) {
+        OptionalDouble start = start(prober);
+        Optional<Probe> next = start.stream().mapToObj(Probe::scout).findFirst();
+        Findings findings = null;
+        int precisePoints = 0;
+        AutoResult.Stop stop = AutoResult.Stop.HALTED;
+        var points = new ArrayList<Measurement>();
+        while (next.isPresent()) {
+            Probe probe = next.get();
+            Optional<Measurement> point =
+                    prober.measure(knob.at(allowed(probe.load())), plan -> sized(plan, probe.effort()));
+            if (point.isEmpty()) {
+                break;
+            }
+            points.add(point.get());
+            findings = Findings.of(Curves.of(points).getFirst(), latency, slos);
+            precisePoints += probe.effort() < 1 ? 0 : 1;
+            next = next(findings, start.orElseThrow(), precisePoints);
+            if (next.isEmpty() || points.size() == maxPoints) {
+                stop = next.isPresent() ? AutoResult.Stop.OUT_OF_POINTS : AutoResult.Stop.DONE;
+                break;
+            }
+        }
+        return Optional.of(new AutoResult(this, stop, List.copyOf(points), findings));
+    }
+
+    private OptionalDouble start(Prober prober) {
+        if (startLoad > 0 || !knob.isRate()) {
+            return OptionalDouble.of(startLoad > 0 ? startLoad : START_STREAMS);
+        }
+        return prober.measure(new Load.Synchronous(), AutoSearch::asScout).stream()
+                .mapToDouble(alone -> START_IN_FLIGHT * alone.metrics().servedRate())
+                .filter(rate -> rate > 0)
+                .findFirst();
+    }
+
+    private Optional<Probe> next(Findings findings, double start, int precisePoints) {
+        Optional<Probe> forCapacity =
+                slos.isEmpty() ? Optional.empty() : new CapacityPlanner(this, findings, start, precisePoints).next();
+        return forCapacity.or(() -> findsKnees ? new KneePlanner(this, findings).next() : Optional.empty());
+    }
+
+    /** The nearest load that the knob can take. */
+    double allowed(double load) {
+        double bounded = Math.min(load, maxLoad);
+        return knob.isRate() ? new BigDecimal(bounded, new MathContext(3)).doubleValue() : knob.nearest(bounded);
+    }
+
+    double pointError() {
+        return POINT_ERROR * precision;
+    }
+
+    private static PointPlan asScout(PointPlan plan) {
+        return plan.with(Timing.NONE).replacing(List.of(Constraint.of(new Rule.MaxRequests(SCOUT_REQUESTS))));
+    }
+
+    /** Each point gets its own luck, so that their errors average out. A size that the user set is kept. */
+    private PointPlan sized(PointPlan plan, double effort) {
+        double rarestMiss = slos.stream()
+                .mapToDouble(slo -> 1 - slo.latency().statistic().quantile())
+                .filter(Double::isFinite)
+                .min()
+                .orElse(0.5);
+        double enough = effort * REQUESTS_AT_FULL_ERROR / Math.pow(slos.isEmpty() ? pointError() : precision, 2);
+        // Near its limit a queue builds up only now and then, so a calm start must not end the point.
+        double least = effort < 1
+                ? 0
+                : Math.max(MIN_TAIL_REQUESTS / rarestMiss, knob.isRate() && !slos.isEmpty() ? enough : 0);
+        var settled = new Rule.Settled(
+                pointError() / Math.sqrt(effort), (int) Math.max(MIN_REQUESTS, least), (int) enough, maxRequests);
+        return (plan.isSized() ? plan : plan.with(settled)).withSeed(plan.seed() + plan.index());
+    }
+
+    @Override
+    public List<PointPlan> worstCase(PointTemplate template) {
+        var plans = new ArrayList<PointPlan>();
+        if (knob.isRate() && startLoad == 0) {
+            plans.add(asScout(template.plan(0, new Load.Synchronous())));
+        }
+        Load heaviest = knob.isRate() ? new Load.Throughput(knob.maxConcurrency()) : knob.at(maxLoad);
+        for (int point = 0; point < maxPoints; point++) {
+            plans.add(sized(template.plan(plans.size(), heaviest), 1));
+        }
+        return plans;
+    }
+}

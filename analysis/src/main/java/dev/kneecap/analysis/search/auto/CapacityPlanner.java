@@ -1,0 +1,95 @@
+package dev.kneecap.analysis.search.auto;
+
+import dev.kneecap.analysis.curve.Capacity;
+import dev.kneecap.analysis.curve.OperatingPoint;
+import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.analysis.findings.Findings;
+import dev.kneecap.analysis.knee.Estimate;
+import dev.kneecap.analysis.knee.Interval;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Chooses loads that bracket the capacity, and then close in on it. */
+final class CapacityPlanner {
+    private static final double MAX_EFFORT = 4;
+    private static final double LEAST_STRIDE = 1.25;
+    /** Below this share of the first rate, requests no longer meet, so a lower one would miss the SLO as well. */
+    private static final double IDLE_SHARE = 1 / 200.0;
+    /** Points are worth measuring precisely once the capacity is known to this share. */
+    private static final double CLOSE = 0.25;
+
+    private final AutoSearch search;
+    private final Findings findings;
+    private final List<OperatingPoint> points;
+    private final double start;
+    private final int precisePoints;
+
+    CapacityPlanner(AutoSearch search, Findings findings, double start, int precisePoints) {
+        this.precisePoints = precisePoints;
+        this.search = search;
+        this.findings = findings;
+        this.start = start;
+        points = findings.curve().throttled();
+    }
+
+    Optional<Probe> next() {
+        Capacity capacity = findings.capacity().value();
+        if (capacity == null) {
+            return lower();
+        }
+        Estimate estimate = findings.capacityEstimate();
+        if (estimate != null) {
+            return closer(capacity, estimate);
+        }
+        return points.getLast().hidesTheServer() ? Optional.empty() : higher(capacity);
+    }
+
+    private Optional<Probe> lower() {
+        OperatingPoint lowest = points.getFirst();
+        double served = Objects.requireNonNullElse(lowest.requestsPerSecond(), 0.0);
+        double load = search.allowed(
+                lowest.isOverloaded() && served > 0
+                        ? Math.min(served, lowest.load()) / 2
+                        : lowest.load() / Probe.STRIDE);
+        return Optional.of(Probe.scout(load))
+                .filter(_ -> load < lowest.load() && (!search.knob().isRate() || load > IDLE_SHARE * start));
+    }
+
+    /** Steps no further than where the latencies, rising as a queue's do, would reach a limit: overload is slow to measure. */
+    private Optional<Probe> higher(Capacity capacity) {
+        OperatingPoint top = points.getLast();
+        double load = Probe.STRIDE * top.load();
+        for (Slo slo : points.size() > 1 ? capacity.slos() : List.<Slo>of()) {
+            OperatingPoint before = points.get(points.size() - 2);
+            double power = search.knob().isRate() ? -1 : 1;
+            double now = Math.pow(top.latenciesMs().getOrDefault(slo.latency(), Double.NaN), power);
+            double then = Math.pow(before.latenciesMs().getOrDefault(slo.latency(), Double.NaN), power);
+            double reach =
+                    top.load() + (top.load() - before.load()) * (Math.pow(slo.limitMs(), power) - now) / (now - then);
+            load = reach > top.load() ? Math.min(load, reach) : load;
+        }
+        double next = search.allowed(
+                Math.max(load, Math.max(LEAST_STRIDE * top.load(), search.knob().isRate() ? 0 : top.load() + 1)));
+        return Optional.of(Probe.scout(next)).filter(_ -> next > top.load());
+    }
+
+    /** The capacity is a load that was measured, so the last point aims just under the estimate. */
+    private Optional<Probe> closer(Capacity capacity, Estimate estimate) {
+        Interval interval = Objects.requireNonNull(estimate.interval());
+        if (interval.relativeHalfWidth() > CLOSE) {
+            return Optional.of(Probe.scout(Math.max(
+                    Math.sqrt(interval.low() * interval.high()),
+                    search.knob().isRate() ? 0 : capacity.highestLoad() + 1)));
+        }
+        boolean shown = capacity.highestLoad() >= (1 - search.precision()) * estimate.load() && !capacity.unsupported();
+        if (shown && interval.relativeHalfWidth() <= search.precision()) {
+            return Optional.empty();
+        }
+        double load = search.allowed(shown ? estimate.load() : (1 - search.precision() / 2) * estimate.load());
+        boolean repeats = !search.knob().isRate() && load == capacity.highestLoad() && !capacity.unsupported();
+        // A queue near its limit is slow to show its habits, so one long point tells more than several short ones.
+        double effort = search.knob().isRate() ? Math.min(MAX_EFFORT, Math.scalb(1.0, precisePoints)) : 1;
+        return Optional.of(new Probe(repeats && load < interval.high() ? load + 1 : load, effort));
+    }
+}

@@ -1,0 +1,30 @@
+package dev.kneecap.analysis.validation;
+
+import dev.kneecap.analysis.Keyed;
+
+/** What is being scored. */
+public enum Experiment implements Keyed {
+    KNEE_SEARCH("Searches for the knee, at 3% noise on formulas", 0.1),
+    CAPACITY_SEARCH("Searches for the capacity under an SLO", 0.05),
+    FINDER("Finders on fixed sweeps, with noise of 1% to 6% and some outliers", 0.1),
+    LONGER_SWEEP(
+            "How far the answer moves when a noise-free sweep that has reached its plateau goes four times as far",
+            0.05);
+
+    private final String title;
+    private final double tolerance;
+
+    Experiment(String title, double tolerance) {
+        this.title = title;
+        this.tolerance = tolerance;
+    }
+
+    public String title() {
+        return title;
+    }
+
+    /** The relative error within which an answer counts as right. */
+    public double tolerance() {
+        return tolerance;
+    }
+}

@@ -1,0 +1,95 @@
+package dev.kneecap.engine.validate;
+
+import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.analysis.validation.Attempt;
+import dev.kneecap.analysis.validation.Family;
+import dev.kneecap.analysis.validation.Finders;
+import dev.kneecap.analysis.validation.Formulas;
+import dev.kneecap.analysis.validation.KneeFinder;
+import dev.kneecap.analysis.validation.KnownServer;
+import dev.kneecap.analysis.validation.Score;
+import dev.kneecap.analysis.validation.Trials;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+
+/**
+ * Scores finders and searches on servers drawn at random. Each server is a job with its own seed, so the scores do not
+ * depend on how many threads share the jobs.
+ *
+ * @param trials how many servers of each family of formulas to draw; a tenth as many are simulated, each several times
+ */
+public record Validation(int trials, long seed) {
+    public static final Validation DEFAULT = new Validation(240, 1);
+
+    private static final int FORMULAS_PER_SIMULATED = 10;
+    private static final int REPEATS_PER_SIMULATED = 4;
+
+    /** Kneecap's finders and searches, beside their peers. */
+    public List<Score> run() {
+        return run(Finders.builtIn(), true);
+    }
+
+    /** A finder of your own, beside the built-in ones on the same sweeps. */
+    public List<Score> score(String name, KneeFinder finder) {
+        var finders = new LinkedHashMap<>(Map.of(name, finder));
+        finders.putAll(Finders.builtIn());
+        return run(finders, false);
+    }
+
+    private List<Score> run(Map<String, KneeFinder> finders, boolean withSearches) {
+        var seeds = new SplittableRandom(seed);
+        var jobs = new ArrayList<Supplier<List<Attempt>>>();
+        for (int trial = 0; trial < trials; trial++) {
+            for (Family family : Family.values()) {
+                SplittableRandom random = seeds.split();
+                if (family != Family.SIMULATED) {
+                    jobs.add(() -> onServer(Formulas.draw(family, random), 1, finders, withSearches, random));
+                } else if (trial % FORMULAS_PER_SIMULATED == 0) {
+                    var limit = SimulatedServers.Limit.values()[
+                            trial / FORMULAS_PER_SIMULATED % SimulatedServers.Limit.values().length];
+                    jobs.add(() -> onSimulated(new SimulatedServers(limit, random), finders, withSearches, random));
+                }
+            }
+        }
+        return Score.of(
+                jobs.parallelStream().map(Supplier::get).flatMap(List::stream).toList());
+    }
+
+    private static List<Attempt> onServer(
+            KnownServer server,
+            int repeats,
+            Map<String, KneeFinder> finders,
+            boolean withSearches,
+            RandomGenerator random) {
+        var trials = new Trials(server, random);
+        trials.ofLongerSweep(finders);
+        for (int repeat = 0; repeat < repeats; repeat++) {
+            trials.ofFinders(finders, withSearches);
+
+            if (withSearches) {
+                trials.ofKneeSearches();
+            }
+        }
+        return trials.attempts();
+    }
+
+    private static List<Attempt> onSimulated(
+            SimulatedServers drawn, Map<String, KneeFinder> finders, boolean withSearches, RandomGenerator random) {
+        KnownServer closed = drawn.byConcurrency();
+        var attempts = new ArrayList<>(onServer(closed, REPEATS_PER_SIMULATED, finders, withSearches, random));
+        for (KnownServer server : withSearches ? List.of(closed, drawn.byRate()) : List.<KnownServer>of()) {
+            var trials = new Trials(server, random);
+            Slo slo = drawn.slo();
+            for (int repeat = 0; repeat < REPEATS_PER_SIMULATED; repeat++) {
+                trials.ofCapacitySearches(slo);
+            }
+            attempts.addAll(trials.attempts());
+        }
+        return attempts;
+    }
+}

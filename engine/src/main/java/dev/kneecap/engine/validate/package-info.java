@@ -1,0 +1,5 @@
+/** The job that scores knee finders and searches. */
+@NullMarked
+package dev.kneecap.engine.validate;
+
+import org.jspecify.annotations.NullMarked;

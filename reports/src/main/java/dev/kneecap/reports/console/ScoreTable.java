@@ -1,0 +1,57 @@
+package dev.kneecap.reports.console;
+
+import dev.kneecap.analysis.validation.Experiment;
+import dev.kneecap.analysis.validation.Score;
+import dev.kneecap.reports.words.Words;
+import java.util.List;
+import java.util.Locale;
+
+/** The scores of finders and searches: a table for each experiment. */
+public final class ScoreTable {
+    private ScoreTable() {}
+
+    public static String render(List<Score> scores) {
+        var text = new StringBuilder();
+        for (Experiment experiment : Experiment.values()) {
+            List<Score> rows = scores.stream()
+                    .filter(score -> score.experiment() == experiment)
+                    .toList();
+            if (!rows.isEmpty()) {
+                text.append(experiment.title())
+                        .append("\n\n")
+                        .append(table(experiment).render(rows))
+                        .append('\n');
+            }
+        }
+        return text + """
+                Each method is held to the quantity that it defines. A miss counts against 'within'; the errors are of
+                the answers given. 'covered' is how often a 90% interval held the truth.
+                """;
+    }
+
+    private static TextTable<Score> table(Experiment experiment) {
+        return new TextTable<Score>()
+                .left("method", score -> Words.printable(score.method()))
+                .left("curves", Score::group)
+                .right("trials", score -> String.valueOf(score.trials()))
+                .right(
+                        "within " + Math.round(100 * experiment.tolerance()) + "%",
+                        score -> percent("%.0f%%", score.right()))
+                .right("bias", score -> percent("%+.1f%%", score.bias()))
+                .right("median", score -> percent("%.1f%%", score.medianError()))
+                .right("p90", score -> percent("%.1f%%", score.p90Error()))
+                .right("missed", score -> percent("%.1f%%", score.misses()))
+                .right("false", score -> percent("%.1f%%", score.falseKnees()))
+                .right("covered", score -> percent("%.0f%%", score.coverage()))
+                .right("points", score -> String.format(Locale.ROOT, "%.1f", score.points()))
+                .right(
+                        "server-s",
+                        score -> Double.isNaN(score.serverSeconds())
+                                ? ""
+                                : String.valueOf(Math.round(score.serverSeconds())));
+    }
+
+    private static String percent(String form, double share) {
+        return Double.isNaN(share) ? "" : String.format(Locale.ROOT, form, 100 * share);
+    }
+}
