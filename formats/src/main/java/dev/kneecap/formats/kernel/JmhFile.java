@@ -1,0 +1,117 @@
+package dev.kneecap.formats.kernel;
+
+import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.analysis.kernel.KernelCase;
+import dev.kneecap.analysis.kernel.KernelResults;
+import dev.kneecap.analysis.kernel.KernelTiming;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The JSON that JMH writes for {@code kneecap kernels}. */
+public final class JmhFile {
+    // Secondary results, each for one call. JMH's results are numbers, so the code path is in a label.
+    public static final String BYTES = "bytes";
+    public static final String FLOPS = "flops";
+    public static final String ALLOCATED = "allocated";
+    public static final String CODE_PATH = "path:";
+
+    /** Some ten thousand rows. */
+    private static final long MAX_BYTES = 32 << 20;
+
+    private JmhFile() {}
+
+    /** Whether the file begins as JMH's JSON does. */
+    public static boolean recognises(Path file) {
+        if (!Files.isRegularFile(file)) {
+            return false;
+        }
+        try (JsonParser parser = JsonMapper.shared().createParser(file)) {
+            return parser.nextToken() == JsonToken.START_ARRAY
+                    && parser.nextToken() == JsonToken.START_OBJECT
+                    && Set.of("jmhVersion", "benchmark").contains(String.valueOf(parser.nextName()));
+        } catch (JacksonException _) {
+            return false;
+        }
+    }
+
+    public static KernelResults read(Path file) {
+        return BadInputException.at(file.toString(), () -> {
+            BadInputException.require(Files.exists(file), "no such file");
+            BadInputException.require(recognises(file), "not the JMH JSON that 'kneecap kernels' writes");
+            try {
+                BadInputException.require(Files.size(file) <= MAX_BYTES, "over 32 MB, which no kernel result is");
+                return parse(Files.readAllBytes(file));
+            } catch (IOException e) {
+                throw new BadInputException("cannot be read: " + e.getMessage(), e);
+            }
+        });
+    }
+
+    public static KernelResults parse(byte[] json) {
+        JsonNode results;
+        try {
+            results = JsonMapper.shared().readTree(json);
+        } catch (JacksonException e) {
+            throw new BadInputException("broken JSON: " + e.getOriginalMessage(), e);
+        }
+        List<KernelTiming> rows = new ArrayList<>();
+        for (JsonNode result : results) {
+            rows.add(BadInputException.at("result " + (rows.size() + 1), () -> row(result)));
+        }
+        return new KernelResults("Java " + results.path(0).path("jdkVersion").asString("?"), rows);
+    }
+
+    private static KernelTiming row(JsonNode result) {
+        UnaryOperator<String> parameter = name -> {
+            JsonNode value = result.path("params").path(name);
+            BadInputException.require(
+                    value.isString(), "it has no parameter '" + name + "', so it is not from 'kneecap kernels'");
+            return value.asString();
+        };
+        KernelCase work = KernelCase.of(parameter);
+        JsonNode time = result.path("primaryMetric");
+        BadInputException.require(time.path("scoreUnit").asString("").equals("ms/op"), "its unit is not ms/op");
+        List<List<Double>> forks = time.path("rawData")
+                .valueStream()
+                .map(fork ->
+                        fork.valueStream().map(ms -> ms.asDouble(Double.NaN)).toList())
+                .toList();
+        BadInputException.require(
+                !forks.isEmpty()
+                        && forks.stream()
+                                .allMatch(fork ->
+                                        !fork.isEmpty() && fork.stream().allMatch(ms -> ms > 0 && Double.isFinite(ms))),
+                "its rawData is not lists of positive times");
+        JsonNode facts = result.path("secondaryMetrics");
+        String codePath = facts.propertyNames().stream()
+                .filter(label -> label.startsWith(CODE_PATH))
+                .map(label -> label.substring(CODE_PATH.length()))
+                .collect(Collectors.joining(" or "));
+        return new KernelTiming(
+                work,
+                parameter.apply("implementation"),
+                codePath,
+                forks,
+                time.path("scoreError").asDouble(Double.NaN),
+                fact(facts, BYTES),
+                fact(facts, FLOPS),
+                fact(facts, ALLOCATED));
+    }
+
+    private static double fact(JsonNode facts, String label) {
+        double score = facts.path(label).path("score").asDouble(Double.NaN);
+        BadInputException.require(score >= 0 && Double.isFinite(score), "it has no count of " + label);
+        return score;
+    }
+}
