@@ -6,7 +6,9 @@ import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.findings.Findings;
+import dev.kneecap.analysis.kernel.KernelResults;
 import dev.kneecap.formats.findings.ReportFile;
+import dev.kneecap.formats.kernel.JmhFile;
 import dev.kneecap.formats.sweep.SweepTable;
 import dev.kneecap.reports.words.Words;
 import java.nio.file.Path;
@@ -24,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Files of results, and how to read curves from them.
  *
- * @param files plain tables, or Kneecap's own reports
+ * @param files plain tables, Kneecap's own reports, or kernel results
  * @param headerByRole a table's headers for our column names
  * @param axis the knob, for a table that does not name it
  * @param sweeps the names of the curves to keep; empty keeps all
@@ -43,8 +45,16 @@ public record CurveSource(
 
     public List<Findings> analyze(Latency latency, List<Slo> slos) {
         return read().parallelStream()
-                .map(curve -> Findings.of(curve, latency, slos))
+                .map(curve -> Findings.of(curve, shown(curve, latency), slos))
                 .toList();
+    }
+
+    /** A kernel's batch sweep has no first token, so its default is the step time. */
+    private static Latency shown(Curve curve, Latency asked) {
+        boolean hasDefault = curve.resolve(Latency.DEFAULT).value() != null;
+        return asked.equals(Latency.DEFAULT) && !hasDefault && curve.axis().equals(KernelResults.BATCH)
+                ? KernelResults.STEP_TIME
+                : asked;
     }
 
     /** The curves in the order of the files. Where files use the same name, it gets the file in front. */
@@ -75,6 +85,11 @@ public record CurveSource(
     }
 
     private List<Curve> readFile(Path file) {
+        if (JmhFile.recognises(file)) {
+            List<Curve> sweeps = JmhFile.read(file).batchSweeps(_ -> true);
+            BadInputException.require(!sweeps.isEmpty(), file + ": no kernel was timed at three batch sizes or more");
+            return sweeps;
+        }
         List<Curve> curves = ReportFile.read(file).orElseGet(() -> SweepTable.read(file, headerByRole, axis));
         BadInputException.require(!curves.isEmpty(), file + ": the report has no curves");
         return curves;

@@ -1,5 +1,6 @@
 package dev.kneecap.engine.spec;
 
+import dev.kneecap.engine.kernel.KernelCosts;
 import dev.kneecap.engine.options.Fields;
 import dev.kneecap.engine.options.Range;
 import dev.kneecap.engine.options.RunOptions;
@@ -9,8 +10,12 @@ import dev.kneecap.sim.catalogue.Catalogue;
 import dev.kneecap.sim.catalogue.Dtype;
 import dev.kneecap.sim.catalogue.Gpu;
 import dev.kneecap.sim.catalogue.Model;
+import dev.kneecap.sim.cost.MeasuredCost;
 import dev.kneecap.sim.cost.Placement;
 import dev.kneecap.sim.cost.Roofline;
+import dev.kneecap.sim.cost.StepCost;
+import java.nio.file.Path;
+import java.util.Optional;
 
 /** A simulated vLLM server. */
 public record SimBackend(Placement placement, Deployment deployment) implements Backend {
@@ -34,7 +39,12 @@ public record SimBackend(Placement placement, Deployment deployment) implements 
                         .filter(name -> !name.equals("auto"))
                         .map(Dtype::parse)
                         .orElse(model.dtype()));
-        int maxNumSeqs = fields.count("max_num_seqs", Range.STREAMS).orElse(gpu.maxNumSeqs());
+        Optional<MeasuredCost> measured = fields.text("kernels").map(file -> KernelCosts.read(Path.of(file), model));
+        fields.require(
+                measured.isEmpty() || (tp == 1 && !fields.has("dtype")),
+                "kernels= gives the step times as they were measured, so tp and dtype cannot change them");
+        int maxNumSeqs = fields.count("max_num_seqs", Range.STREAMS)
+                .orElse(measured.map(cost -> cost.layer().largestBatch()).orElse(gpu.maxNumSeqs()));
         int maxModelLen = fields.count("max_model_len", Range.TOKENS).orElse(model.maxContextTokens());
         boolean chunked = fields.flag("enable_chunked_prefill", true);
         int batchedTokens = fields.count("max_num_batched_tokens", Range.TOKENS)
@@ -47,11 +57,15 @@ public record SimBackend(Placement placement, Deployment deployment) implements 
         double watermark = fields.number("watermark", Range.FRACTION_BELOW_ONE).orElse(0.0);
         var scheduler =
                 new SchedulerConfig(maxNumSeqs, batchedTokens, blockSize, blocks, watermark, maxModelLen, chunked);
-        return new SimBackend(placement, new Deployment(model.name(), scheduler, new Roofline(placement)));
+        StepCost cost = measured.isPresent() ? measured.get() : new Roofline(placement);
+        return new SimBackend(placement, new Deployment(model.name(), scheduler, cost));
     }
 
     @Override
     public String description() {
+        if (deployment.cost() instanceof MeasuredCost measured) {
+            return deployment.modelName() + " at the step times of a " + measured.source();
+        }
         return "%s (%s) on %d x %s"
                 .formatted(
                         deployment.modelName(),

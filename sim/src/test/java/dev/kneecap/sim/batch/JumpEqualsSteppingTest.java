@@ -16,7 +16,10 @@ import dev.kneecap.analysis.stop.Rule;
 import dev.kneecap.analysis.workload.Spread;
 import dev.kneecap.analysis.workload.SyntheticWorkload;
 import dev.kneecap.analysis.workload.Workload;
+import dev.kneecap.sim.catalogue.Catalogue;
 import dev.kneecap.sim.clock.Simulation;
+import dev.kneecap.sim.cost.LayerTable;
+import dev.kneecap.sim.cost.MeasuredCost;
 import dev.kneecap.sim.cost.StepCost;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -27,7 +30,16 @@ import net.jqwik.api.Property;
 import net.jqwik.api.statistics.Statistics;
 
 class JumpEqualsSteppingTest {
-    private static final StepCost COST = Deployment.of("llama-3.1-8b", "l40s").cost();
+    private static final List<StepCost> COSTS = List.of(
+            Deployment.of("llama-3.1-8b", "l40s").cost(),
+            new MeasuredCost(
+                    Catalogue.model("llama-3.1-8b"),
+                    new LayerTable(List.of(
+                            new LayerTable.Timing(2, 100, 7e-4),
+                            new LayerTable.Timing(8, 100, 8e-4),
+                            new LayerTable.Timing(8, 900, 9e-4),
+                            new LayerTable.Timing(24, 100, 1e-3))),
+                    ""));
 
     @Property(seed = "7", tries = 300)
     void sameTimingsAndPreemptionsOnRandomServers(@ForAll long seed) {
@@ -61,17 +73,18 @@ class JumpEqualsSteppingTest {
                 Objectives.NONE,
                 null);
 
+        StepCost cost = COSTS.get(random.nextInt(COSTS.size()));
         var servers = new ArrayList<BatchedServer>();
         Measurement jumped = Simulation.run(
                 plan,
                 workload.requests(seed),
                 replies -> {
-                    servers.add(new BatchedServer(config, COST, replies));
+                    servers.add(new BatchedServer(config, cost, replies));
                     return servers.getFirst();
                 },
                 Watcher.NONE);
         Measurement stepped = Simulation.run(
-                plan, workload.requests(seed), replies -> new SteppingServer(config, COST, replies), Watcher.NONE);
+                plan, workload.requests(seed), replies -> new SteppingServer(config, cost, replies), Watcher.NONE);
 
         assertThat(byId(jumped))
                 .usingRecursiveComparison()

@@ -1,0 +1,39 @@
+package dev.kneecap.engine.kernel;
+
+import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.analysis.kernel.KernelResults;
+import dev.kneecap.formats.out.AtomicFile;
+import dev.kneecap.reports.chart.RooflineChart;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Where a kernel run is kept: JMH's JSON, and beside it the roofline chart. */
+public record KernelFiles(Path json, Path chart) {
+    /** With no path, a name that no earlier result has. */
+    public static KernelFiles at(@Nullable Path json) {
+        if (json != null) {
+            String name = json.toString();
+            BadInputException.require(name.endsWith(".json"), "--output must name a .json file, not '" + name + "'");
+            return withStem(name.substring(0, name.lastIndexOf('.')));
+        }
+        return IntStream.iterate(1, number -> number + 1)
+                .mapToObj(number -> withStem(number == 1 ? "kernels" : "kernels-" + number))
+                .filter(files -> !Files.exists(files.json) && !Files.exists(files.chart))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private static KernelFiles withStem(String stem) {
+        return new KernelFiles(Path.of(stem + ".json"), Path.of(stem + ".png"));
+    }
+
+    public void save(byte[] jmhJson) {
+        AtomicFile.write(json, out -> out.write(jmhJson));
+    }
+
+    public void draw(KernelResults results) {
+        AtomicFile.write(chart, out -> RooflineChart.writePng(results, out));
+    }
+}

@@ -1,0 +1,25 @@
+package dev.kneecap.sim.cost;
+
+import dev.kneecap.sim.catalogue.Model;
+
+/**
+ * Step time from timings of one of the model's layers. What was not timed is priced as those kernels would run it: a
+ * prompt token as one more row of the batch, and the output head as products of its size. Nothing is added for an
+ * engine's own work.
+ *
+ * @param source says what was timed
+ */
+public record MeasuredCost(Model model, LayerTable layer, String source) implements StepCost {
+    @Override
+    public double seconds(Step step) {
+        double headInLayers = model.headParameters() / (model.layerParameters() / model.layers());
+        return model.layers() * layer.batchSeconds(step.decodes() + step.prefillTokens())
+                + headInLayers * layer.batchSeconds(step.decodes() + step.prefillsCompleted())
+                + ((double) step.decodeContextTokens() + step.prefillPairs()) * secondsPerContextToken(step.decodes());
+    }
+
+    @Override
+    public double secondsPerContextToken(int decodes) {
+        return model.layers() * layer.secondsPerContextToken();
+    }
+}
