@@ -1,16 +1,21 @@
 package dev.kneecap.cli;
 
-import dev.kneecap.analysis.BadInputException;
-import dev.kneecap.jmh.kernels.AttentionStep;
-import dev.kneecap.jmh.kernels.AttentionTimer;
-import dev.kneecap.jmh.kernels.KernelTiming;
-import dev.kneecap.kernels.Precision;
-import dev.kneecap.kernels.attention.AttentionShape;
+import dev.kneecap.analysis.findings.Findings;
+import dev.kneecap.analysis.kernel.KernelCase;
+import dev.kneecap.analysis.kernel.KernelResults;
+import dev.kneecap.engine.kernel.KernelFiles;
+import dev.kneecap.formats.kernel.KernelJson;
+import dev.kneecap.jmh.kernels.KernelSuite;
+import dev.kneecap.jmh.kernels.KernelTimer;
+import dev.kneecap.reports.console.KernelTables;
+import dev.kneecap.sim.catalogue.Catalogue;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -22,99 +27,137 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "kernels",
         description = {
-            "Times paged decode attention on this machine's CPU, with JMH.",
-            "Each batch size runs on the Vector API kernel and on the scalar reference, on one thread, with the KV"
-                    + " cache in main memory. The default shape is a layer of Llama-3.1-8B."
+            "Times the decode kernels with JMH, beside this machine's measured ceilings.",
+            "Each is checked against a reference first, and reads its operands from main memory. The whole suite takes about three minutes."
         },
+        footerHeading = "%nExamples:%n",
         footer = {
-            "%nExamples:",
             "  kneecap kernels --quick",
-            "  kneecap kernels --batch 1,8 --context 8192 --kv-type bf16 --json",
-            "  kneecap kernels --heads 28 --kv-heads 4 --jvm-arg=-XX:MaxVectorSize=16"
+            "  kneecap kernels --kernel product --format q4_0 --batch 1,8 --threads 1,4",
+            "  kneecap kernels --kernel attention --shape heads=28,kv_heads=4 --ggml DIR",
+            "  kneecap kernels --kernel layer --output layer.json",
+            "  kneecap run --backend kind=sim,kernels=layer.json"
         },
-        sortOptions = false,
-        showDefaultValues = true)
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+        mixinStandardHelpOptions = true,
+        sortOptions = false)
 final class KernelsCommand implements Callable<Integer> {
-    @Spec
-    CommandSpec spec;
+    @Option(
+            names = "--kernel",
+            split = ",",
+            paramLabel = "NAME",
+            description = "Any of attention, product, rmsnorm, rope, swiglu, softmax, argmax and layer. Default: all.")
+    private List<String> kernels = new ArrayList<>();
+
+    @Option(names = "--device", paramLabel = "NAME", description = "Where the kernels run. Default: cpu.")
+    private String device = "cpu";
+
+    @Option(
+            names = "--model",
+            paramLabel = "NAME",
+            description = "The catalogue model, or config.json, that gives the shapes. Default: llama-3.1-8b.")
+    private String model = "llama-3.1-8b";
+
+    @Option(
+            names = "--shape",
+            split = ",",
+            paramLabel = "SIZE=N",
+            description =
+                    "Replaces the model's hidden, ffn, heads, kv_heads, head_size or vocabulary, the KV block_size (16), or a product's outputs and inputs (ffn and hidden).")
+    private Map<String, Integer> sizes = new LinkedHashMap<>();
+
+    @Option(
+            names = "--format",
+            split = ",",
+            paramLabel = "TYPE",
+            description = "Of weights: f32, bf16, f16, q8_0, q4_0.")
+    private List<String> formats = new ArrayList<>();
+
+    @Option(names = "--kv-type", split = ",", paramLabel = "TYPE", description = "Of the KV cache: f32, bf16, f16.")
+    private List<String> kvFormats = new ArrayList<>();
 
     @Option(
             names = "--batch",
             split = ",",
             paramLabel = "N",
-            description = "Batch sizes.%n  Default: 1,4,16,32, or 1,4 with --quick")
-    @Nullable
-    List<Integer> batches;
-
-    @Option(names = "--context", paramLabel = "TOKENS", description = "Cached tokens of each sequence.")
-    int context = 1024;
-
-    @Option(names = "--heads", paramLabel = "N", description = "Query heads.")
-    int queryHeads = 32;
-
-    @Option(names = "--kv-heads", paramLabel = "N", description = "KV heads; must divide the query heads.")
-    int kvHeads = 8;
-
-    @Option(names = "--head-size", paramLabel = "N", description = "Head size: a multiple of 32, up to 256.")
-    int headSize = 128;
-
-    @Option(names = "--block-size", paramLabel = "TOKENS", description = "KV block size: a multiple of 32, up to 256.")
-    int blockSize = 128;
-
-    @Option(names = "--kv-type", paramLabel = "TYPE", description = "KV format: f32, f16 or bf16.")
-    String kvType = "f16";
-
-    @Option(names = "--quick", description = "Take fewer and shorter iterations, with wider errors.")
-    boolean quick;
-
-    @Option(names = "--forks", paramLabel = "N", description = "JVMs to time each row in.")
-    int forks = 1;
-
-    @Option(names = "--jvm-arg", paramLabel = "OPTION", description = "An option for the timed JVMs. May be repeated.")
-    @Nullable
-    List<String> jvmArgs;
-
-    @Option(names = "--json", description = "Print one JSON document instead of the table.")
-    boolean json;
+            description = "Batch sizes. Each kernel has its own default.")
+    private List<Integer> batches = new ArrayList<>();
 
     @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Show this help.")
-    boolean help;
+            names = "--context",
+            split = ",",
+            paramLabel = "TOKENS",
+            description = "Cached tokens of each sequence. Default: 1024,8192.")
+    private List<Integer> contexts = new ArrayList<>();
+
+    @Option(names = "--threads", split = ",", paramLabel = "N", description = "Thread counts. Default: 1.")
+    private List<Integer> threads = new ArrayList<>();
+
+    @Option(
+            names = "--ggml",
+            paramLabel = "DIR",
+            description = "Also time ggml, from the shared libraries in this folder.")
+    private @Nullable Path ggml;
+
+    @Option(names = "--quick", description = "Fewer cases and shorter iterations: under a minute.")
+    private boolean quick;
+
+    @Option(names = "--forks", paramLabel = "N", description = "JVMs to time each row in. Default: 1.")
+    private int forks = 1;
+
+    @Option(names = "--jvm-arg", paramLabel = "OPTION", description = "An option for the timed JVMs. Repeatable.")
+    private List<String> jvmArgs = new ArrayList<>();
+
+    @Option(
+            names = "--output",
+            paramLabel = "FILE.json",
+            description =
+                    "Where JMH's JSON goes; the chart goes beside it. Default: kernels.json, or the next free name.")
+    private @Nullable Path output;
+
+    @Option(names = "--json", description = "Print one JSON document instead of the tables.")
+    private boolean json;
+
+    @Spec
+    @SuppressWarnings("NullAway.Init")
+    private CommandSpec spec;
 
     @Override
     public Integer call() {
-        AttentionShape shape = shape();
-        List<Integer> sizes = Objects.requireNonNullElse(batches, quick ? List.of(1, 4) : List.of(1, 4, 16, 32));
-        BadInputException.require(!sizes.isEmpty(), "--batch needs at least one size");
-        List<AttentionStep> steps = sizes.stream()
-                .distinct()
-                .map(batch -> new AttentionStep(shape, batch, context))
-                .toList();
-        AttentionTimer timer = new AttentionTimer(quick, forks, Objects.requireNonNullElse(jvmArgs, List.of()));
-
-        List<KernelTiming> rows = new ArrayList<>();
+        List<KernelCase> cases = new KernelSuite(
+                        kernels,
+                        device,
+                        Catalogue.model(model),
+                        sizes,
+                        formats,
+                        kvFormats,
+                        batches,
+                        contexts,
+                        threads,
+                        quick)
+                .cases();
+        KernelTimer timer = new KernelTimer(quick, forks, jvmArgs, ggml);
+        KernelFiles files = KernelFiles.at(output);
         PrintWriter err = spec.commandLine().getErr();
-        for (int i = 0; i < steps.size(); i++) {
-            err.println("Timing batch " + steps.get(i).batch() + " (" + (i + 1) + " of " + steps.size() + ")...");
-            rows.addAll(timer.time(steps.get(i)));
-        }
-        KernelReport report = KernelReport.of(shape, context, timer, rows);
-        spec.commandLine().getOut().println(json ? report.json() : report.table());
-        return 0;
-    }
 
-    private AttentionShape shape() {
-        Precision precision = Arrays.stream(Precision.values())
-                .filter(type -> type.key().equalsIgnoreCase(kvType))
-                .findFirst()
-                .orElseThrow(() -> new BadInputException("unknown --kv-type '" + kvType + "'; use f32, f16 or bf16"));
+        KernelResults results = timer.time(cases, err::println, files::save);
+        List<Findings> knees =
+                results.batchSweeps(row -> row.isOurs() && row.work().kernel().equals(KernelCase.LAYER)).stream()
+                        .map(curve -> Findings.of(curve, KernelResults.STEP_TIME, List.of()))
+                        .toList();
+        PrintWriter out = spec.commandLine().getOut();
+        out.print(
+                json
+                        ? KernelJson.results(results, knees).toPrettyString() + "\n"
+                        : KernelTables.results(results, knees));
+        out.flush();
+        err.println("Wrote " + files.json());
         try {
-            return new AttentionShape(queryHeads, kvHeads, headSize, blockSize, precision);
-        } catch (IllegalArgumentException e) {
-            throw new BadInputException(String.valueOf(e.getMessage()), e);
+            files.draw(results);
+            err.println("Wrote " + files.chart());
+        } catch (UncheckedIOException e) {
+            // A host without fonts still has its timings.
+            err.println("kneecap: warning: " + e.getMessage());
         }
+        return 0;
     }
 }

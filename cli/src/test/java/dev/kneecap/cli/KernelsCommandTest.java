@@ -3,25 +3,31 @@ package dev.kneecap.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.kneecap.jmh.kernels.AttentionTimer;
-import dev.kneecap.jmh.kernels.KernelTiming;
-import dev.kneecap.kernels.Precision;
-import dev.kneecap.kernels.attention.AttentionShape;
+import dev.kneecap.analysis.kernel.KernelResults;
+import dev.kneecap.formats.kernel.JmhFile;
+import dev.kneecap.reports.console.KernelTables;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 class KernelsCommandTest {
-    private static final String SMALL = "--quick --batch 2 --context 50 --heads 6 --kv-heads 2 --head-size 64";
+    private static final String SMALL =
+            "--quick --kernel attention --batch 2 --context 50 --shape heads=6,kv_heads=2,head_size=64";
 
     private final StringWriter out = new StringWriter();
     private final StringWriter err = new StringWriter();
+
+    @TempDir
+    Path folder;
 
     /** These runs assert no speed, so another JMH run on the machine does them no harm. */
     @BeforeAll
@@ -33,36 +39,37 @@ class KernelsCommandTest {
         return Kneecap.commandLine()
                 .setOut(new PrintWriter(out, true))
                 .setErr(new PrintWriter(err, true))
-                .execute(("kernels " + arguments).split(" ", -1));
+                .execute(Stream.concat(
+                                Stream.of(
+                                        "kernels",
+                                        "--output",
+                                        folder.resolve("k.json").toString()),
+                                Stream.of(arguments.split(" ", -1)))
+                        .toArray(String[]::new));
     }
 
     @Test
-    void timesBothKernelsInForksAndSaysWhichCodeRan() {
+    void timesTheCeilingsAndTheKernelsInForksAndKeepsJmhsJson() {
         int status = kernels(SMALL + " --kv-type BF16 --json --jvm-arg=-XX:MaxVectorSize=16");
 
-        assertThat(err.toString().lines()).containsExactly("Timing batch 2 (1 of 1)...");
-        assertThat(status).isZero();
+        assertThat(status).as(err.toString()).isZero();
         JsonNode report = new JsonMapper().readTree(out.toString());
-        assertThat(report.get("kv_type").asString()).isEqualTo("bf16");
-        assertThat(report.findValuesAsString("code_path")).containsExactly("scalar", "vector-128");
-        JsonNode vector = report.at("/rows/1");
+        assertThat(report.findValuesAsString("kernel")).containsExactly("bandwidth", "fma", "attention", "attention");
+        assertThat(report.findValuesAsString("code_path"))
+                .containsExactly("vector-128", "vector-128", "vector-128", "scalar");
+        JsonNode vector = report.at("/rows/2");
         double timeMs = vector.get("time_ms").asDouble();
-        assertThat(vector.get("speedup").asDouble())
-                .isEqualTo(report.at("/rows/0/time_ms").asDouble() / timeMs);
+        assertThat(report.at("/rows/3/kneecap_speedup").asDouble())
+                .isEqualTo(report.at("/rows/3/time_ms").asDouble() / timeMs);
         assertThat(vector.get("gb_per_s").asDouble()).isCloseTo(2 * 50 * 512 / timeMs / 1e6, withinPercentage(1e-6));
-    }
+        assertThat(vector.get("share_of_roofline").asDouble()).isPositive();
 
-    @Test
-    void theTableHasARowForEachTiming() {
-        KernelTiming row = new KernelTiming("vector", "vector-256", 4, 1.5, 0.025, 11.18, 44.7, 2666.7, 20.04, 0);
-        AttentionShape shape = new AttentionShape(32, 8, 128, 128, Precision.F16);
-
-        String table = KernelReport.of(shape, 1024, new AttentionTimer(false, 1, List.of()), List.of(row))
-                .table();
-
-        assertThat(table.replaceAll(" +", " "))
-                .contains("32 query and 8 KV heads of 128; context 1,024; f16 KV")
-                .contains("\n 4 vector-256 1.5000 0.0250 11.18 44.7 2,667 20.0x 0\n");
+        KernelResults saved = JmhFile.read(folder.resolve("k.json"));
+        assertThat(saved.rows().get(2).timeMs()).isEqualTo(timeMs);
+        assertThat(KernelTables.results(saved, List.of()))
+                .contains("attention (heads=6 kv_heads=2 head_size=64 block_size=16), cpu on 1 thread")
+                .containsPattern("bf16 +50 +2 +scalar .*x\n");
+        assertThat(folder.resolve("k.png")).isNotEmptyFile();
     }
 
     @ParameterizedTest
@@ -78,13 +85,20 @@ class KernelsCommandTest {
             delimiter = '|',
             value = {
                 "--batch 1,0 | batch size must be at least 1",
+                "--batch 2000000000 | batch size must be from 1 to 1024",
                 "--context 0 | context must be at least 1",
-                "--kv-heads 5 | among 5 KV heads",
-                "--head-size 80 | head size must be a multiple of 32",
-                "--kv-type fp8 | unknown --kv-type 'fp8'",
+                "--shape kv_heads=5 | among 5 KV heads",
+                "--shape head_size=84 | head size must be a multiple of 8",
+                "--shape depth=3 | has no size 'depth'",
+                "--kernel product --shape inputs=100 | q8_0 needs a multiple of 32 inputs",
+                "--kv-type fp8 | unknown format 'fp8'",
+                "--kv-type q4_0 | a KV cache is f32, f16 or bf16",
+                "--kernel gelu | unknown kernel 'gelu'",
+                "--device tpu | unknown --device 'tpu'",
+                "--threads 0 | threads must be at least 1",
                 "--forks 0 | forks must be at least 1",
-                "--batch 2000000000 --context 2000000000 | limit of 100 GFLOP",
-                "--batch 700000000 --context 1 --heads 1 --kv-heads 1 --head-size 32 | over half of this machine's"
+                "--ggml no-such-folder | must hold",
+                "--batch 1000 --context 4000000 | limit of 1,000 GFLOP"
             })
     void badOptionsAreRefusedBeforeAnyTiming(String arguments, String message) {
         assertThat(kernels(arguments)).isEqualTo(Kneecap.BAD_INPUT);

@@ -1,20 +1,18 @@
 package dev.kneecap.jmh.kernels;
 
 import dev.kneecap.analysis.Keyed;
-import dev.kneecap.kernels.attention.DecodeAttention;
-import dev.kneecap.kernels.attention.PagedKvCache;
-import dev.kneecap.kernels.attention.ScalarAttention;
-import dev.kneecap.kernels.attention.VectorAttention;
 
 /** The versions of a kernel that are timed side by side. */
-public enum Implementation implements Keyed {
-    SCALAR,
-    VECTOR;
+enum Implementation implements Keyed {
+    KNEECAP(1e-3),
+    SCALAR(1e-3),
+    /** It rounds activations to the weights' format, and its flash attention sums in f16. */
+    GGML(0.1);
 
-    DecodeAttention attention(PagedKvCache cache) {
-        return switch (this) {
-            case SCALAR -> new ScalarAttention(cache);
-            case VECTOR -> new VectorAttention(cache);
-        };
+    /** The error allowed, as a share of the greatest output: far above rounding, and below a wrong block's effect. */
+    final double tolerance;
+
+    Implementation(double tolerance) {
+        this.tolerance = tolerance;
     }
 }

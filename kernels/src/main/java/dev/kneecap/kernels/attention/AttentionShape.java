@@ -1,7 +1,7 @@
 package dev.kneecap.kernels.attention;
 
 import dev.kneecap.kernels.Precision;
-import dev.kneecap.kernels.simd.PanelProduct;
+import dev.kneecap.kernels.simd.ProductLoop;
 
 /**
  * One attention layer and the paging of its KV cache.
@@ -9,10 +9,10 @@ import dev.kneecap.kernels.simd.PanelProduct;
  * @param blockSize the tokens in a block of the cache
  */
 public record AttentionShape(int queryHeads, int kvHeads, int headSize, int blockSize, Precision kvType) {
-    /** A panel at the widest vectors, so that a shape is valid on every machine or on none. */
-    private static final int SIZE_STEP = 32;
+    /** A panel at the narrowest vectors, so that a shape is valid on every machine or on none. */
+    private static final int SIZE_STEP = 8;
 
-    private static final int MAX_SIZE = PanelProduct.STRIDE;
+    private static final int MAX_SIZE = ProductLoop.MAX_LENGTH;
     private static final int MAX_HEADS = 1024;
 
     public AttentionShape {
@@ -22,6 +22,9 @@ public record AttentionShape(int queryHeads, int kvHeads, int headSize, int bloc
         if (kvHeads < 1 || queryHeads % kvHeads != 0) {
             throw new IllegalArgumentException(
                     queryHeads + " query heads cannot be shared equally among " + kvHeads + " KV heads");
+        }
+        if (kvType.isQuantized()) {
+            throw new IllegalArgumentException("a KV cache is f32, f16 or bf16, not " + kvType.key());
         }
         checkSize("head size", headSize);
         checkSize("block size", blockSize);
@@ -44,12 +47,17 @@ public record AttentionShape(int queryHeads, int kvHeads, int headSize, int bloc
         return queryHeads * headSize;
     }
 
+    /** The floats in one token's key, or in its value. */
+    public int kvFloats() {
+        return kvHeads * headSize;
+    }
+
     public int blocksFor(int tokens) {
         return Math.ceilDiv(tokens, blockSize);
     }
 
     public long kvBytesPerToken() {
-        return 2L * kvHeads * headSize * kvType.bytes();
+        return kvType.bytes(2L * kvFloats());
     }
 
     public long blockBytes() {

@@ -4,7 +4,7 @@ import java.lang.foreign.MemorySegment;
 
 /**
  * Attention for one new token of each sequence, over the cache that the kernel was made for. A kernel owns its scratch
- * memory, so a call allocates nothing, and each thread needs its own kernel.
+ * memory, so a call allocates nothing, and it serves one caller at a time.
  */
 public interface DecodeAttention {
     /**

@@ -1,5 +1,6 @@
 package dev.kneecap.kernels.attention;
 
+import dev.kneecap.kernels.Operands;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -23,26 +24,23 @@ public final class DecodeBatch {
         this.blockTables = blockTables;
     }
 
-    int size() {
+    public int size() {
         return lengths.length;
     }
 
-    int length(int sequence) {
+    public int length(int sequence) {
         return lengths[sequence];
     }
 
-    int block(int sequence, int index) {
+    public int block(int sequence, int index) {
         return blockTables[sequence][index];
     }
 
     /** What every kernel checks before it writes anything. */
-    void check(PagedKvCache cache, MemorySegment queries, MemorySegment output) {
+    public void check(PagedKvCache cache, MemorySegment queries, MemorySegment output) {
         AttentionShape shape = cache.shape();
-        long bytes = (long) size() * shape.queryFloats() * Float.BYTES;
-        if (queries.byteSize() != bytes || output.byteSize() != bytes) {
-            throw new IllegalArgumentException("queries and output must each be " + bytes + " bytes, not "
-                    + queries.byteSize() + " and " + output.byteSize());
-        }
+        Operands.checkSize("the queries", queries, (long) size() * shape.queryFloats());
+        Operands.checkSize("the output", output, (long) size() * shape.queryFloats());
         for (int sequence = 0; sequence < size(); sequence++) {
             int length = lengths[sequence];
             int[] table = blockTables[sequence];

@@ -1,23 +1,23 @@
 package dev.kneecap.kernels.attention;
 
+import dev.kneecap.kernels.simd.Lanes;
 import dev.kneecap.kernels.simd.Panels;
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 
 /**
  * One layer's keys and values, off the heap, in blocks of {@link AttentionShape#blockSize} tokens.
  *
- * <p>A block holds, for each KV head in turn, its keys (dimensions by tokens) and then its values (tokens by
- * dimensions), both as {@link Panels}. So scores and outputs are the same product, and each reads forward.
+ * <p>For each block and KV head in turn, the keys are a matrix of dimensions by tokens and the values one of tokens by
+ * dimensions, both as {@link Panels}. So scores and outputs are the same product, and each reads forward.
  */
 public final class PagedKvCache {
-    private static final int PAGE_BYTES = 4096;
+    final Panels keys;
+    final Panels values;
 
     private final AttentionShape shape;
     private final int blocks;
-    final Panels keys;
-    final Panels values;
-    final MemorySegment memory;
+    private final int keyPanels;
+    private final int valuePanels;
 
     /** Allocates a zeroed cache that lives as long as the arena. */
     public PagedKvCache(AttentionShape shape, int blocks, Arena arena) {
@@ -26,9 +26,17 @@ public final class PagedKvCache {
         }
         this.shape = shape;
         this.blocks = blocks;
-        keys = new Panels(shape.headSize(), shape.blockSize(), shape.kvType());
-        values = new Panels(shape.blockSize(), shape.headSize(), shape.kvType());
-        memory = arena.allocate(blocks * shape.blockBytes(), PAGE_BYTES);
+        int keyLanes = lanesFor(shape.blockSize());
+        int valueLanes = lanesFor(shape.headSize());
+        keyPanels = shape.blockSize() / (2 * keyLanes);
+        valuePanels = shape.headSize() / (2 * valueLanes);
+        keys = new Panels(shape.headSize(), keyPanel(blocks, 0), shape.kvType(), keyLanes, arena);
+        values = new Panels(shape.blockSize(), valuePanel(blocks, 0), shape.kvType(), valueLanes, arena);
+    }
+
+    /** The widest vectors whose panels divide these columns: a block of 16 takes 256 bits even where there are 512. */
+    private static int lanesFor(int columns) {
+        return Math.min(Lanes.COUNT, Integer.lowestOneBit(columns) / 2);
     }
 
     public AttentionShape shape() {
@@ -45,8 +53,8 @@ public final class PagedKvCache {
         checkStorable("value", value);
         for (int head = 0, i = 0; head < shape.kvHeads(); head++) {
             for (int d = 0; d < shape.headSize(); d++, i++) {
-                keys.set(memory, keysAt(block, head), d, slot, key[i]);
-                values.set(memory, valuesAt(block, head), slot, d, value[i]);
+                keys.set(keyPanel(block, head), d, slot, shape.kvType().encode(key[i]));
+                values.set(valuePanel(block, head), slot, d, shape.kvType().encode(value[i]));
             }
         }
     }
@@ -55,24 +63,23 @@ public final class PagedKvCache {
     public void copyBlock(int from, int to) {
         checkBlock(from);
         checkBlock(to);
-        MemorySegment.copy(memory, keysAt(from, 0), memory, keysAt(to, 0), shape.blockBytes());
+        keys.copyPanels(keyPanel(from, 0), keyPanel(to, 0), shape.kvHeads() * keyPanels);
+        values.copyPanels(valuePanel(from, 0), valuePanel(to, 0), shape.kvHeads() * valuePanels);
     }
 
     void read(int block, int slot, int head, float[] key, float[] value) {
-        long keysAt = keysAt(block, head);
-        long valuesAt = valuesAt(block, head);
         for (int d = 0; d < shape.headSize(); d++) {
-            key[d] = keys.get(memory, keysAt, d, slot);
-            value[d] = values.get(memory, valuesAt, slot, d);
+            key[d] = shape.kvType().decode(keys.get(keyPanel(block, head), d, slot));
+            value[d] = shape.kvType().decode(values.get(valuePanel(block, head), slot, d));
         }
     }
 
-    long keysAt(int block, int head) {
-        return block * shape.blockBytes() + 2L * head * keys.bytes();
+    long keyPanel(int block, int head) {
+        return ((long) block * shape.kvHeads() + head) * keyPanels;
     }
 
-    long valuesAt(int block, int head) {
-        return keysAt(block, head) + keys.bytes();
+    long valuePanel(int block, int head) {
+        return ((long) block * shape.kvHeads() + head) * valuePanels;
     }
 
     void checkBlock(int block) {
@@ -82,9 +89,9 @@ public final class PagedKvCache {
     }
 
     private void checkStorable(String what, float[] elements) {
-        int expected = shape.kvHeads() * shape.headSize();
-        if (elements.length != expected) {
-            throw new IllegalArgumentException("a " + what + " has " + expected + " elements, not " + elements.length);
+        if (elements.length != shape.kvFloats()) {
+            throw new IllegalArgumentException(
+                    "a " + what + " has " + shape.kvFloats() + " elements, not " + elements.length);
         }
         for (float element : elements) {
             if (!Float.isFinite(shape.kvType().round(element))) {

@@ -14,9 +14,9 @@ public final class Lanes {
     public static final int BITS =
             Integer.getInteger("kneecap.vectorBits", Math.min(MAX_BITS, FloatVector.SPECIES_PREFERRED.vectorBitSize()));
 
-    static final VectorSpecies<Float> FLOATS = VectorShape.forBitSize(BITS).withLanes(float.class);
-    static final VectorSpecies<Integer> INTS = FLOATS.withLanes(int.class);
-    static final int COUNT = FLOATS.length();
+    public static final VectorSpecies<Float> FLOATS =
+            VectorShape.forBitSize(BITS).withLanes(float.class);
+    public static final int COUNT = FLOATS.length();
 
     private Lanes() {}
 }

@@ -1,9 +1,11 @@
 package dev.kneecap.kernels.attention;
 
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kneecap.kernels.Precision;
+import dev.kneecap.kernels.Rows;
+import dev.kneecap.kernels.Team;
+import dev.kneecap.kernels.reference.Reference;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -78,7 +80,7 @@ final class AttentionCase {
     }
 
     List<DecodeAttention> kernels() {
-        return List.of(new ScalarAttention(cache), new VectorAttention(cache));
+        return List.of(new ScalarAttention(cache), new VectorAttention(cache, Team.SOLO));
     }
 
     float[] run(DecodeAttention kernel) {
@@ -89,41 +91,16 @@ final class AttentionCase {
 
     /** Both kernels match the double-precision result, to within a share of its greatest element. */
     void assertKernelsAreRight(double tolerance) {
-        double[] exact = IntStream.range(0, keys.length * shape.queryHeads())
-                .mapToObj(this::exactHead)
-                .flatMapToDouble(Arrays::stream)
-                .toArray();
-        double allowed = tolerance * Arrays.stream(exact).map(Math::abs).max().orElseThrow();
         for (DecodeAttention kernel : kernels()) {
-            float[] got = run(kernel);
-            double worst = IntStream.range(0, exact.length)
-                    .mapToDouble(i -> Math.abs(got[i] - exact[i]))
-                    .reduce(0, Math::max);
-            assertThat(worst).as("error of %s on %s", kernel.getClass(), shape).isBetween(0.0, allowed);
+            run(kernel);
+            Rows.assertRows(output, keys.length, this::exact, tolerance);
         }
     }
 
-    private double[] exactHead(int index) {
-        int sequence = index / shape.queryHeads();
-        int size = shape.headSize();
-        int first = index % shape.queryHeads() / shape.groupSize() * size;
-        double[] scores = new double[keys[sequence].length];
-        for (int t = 0; t < scores.length; t++) {
-            for (int d = 0; d < size; d++) {
-                double query = queries.getAtIndex(JAVA_FLOAT, (long) index * size + d);
-                scores[t] += query * keys[sequence][t][first + d] / Math.sqrt(size);
-            }
-        }
-        double max = Arrays.stream(scores).max().orElseThrow();
-        double[] weights =
-                Arrays.stream(scores).map(score -> Math.exp(score - max)).toArray();
-        double total = Arrays.stream(weights).sum();
-        double[] result = new double[size];
-        for (int t = 0; t < scores.length; t++) {
-            for (int d = 0; d < size; d++) {
-                result[d] += weights[t] / total * values[sequence][t][first + d];
-            }
-        }
-        return result;
+    private double[] exact(int sequence) {
+        long bytes = (long) shape.queryFloats() * Float.BYTES;
+        double[] query =
+                Reference.doubles(queries.asSlice(sequence * bytes, bytes).toArray(JAVA_FLOAT));
+        return Reference.attention(shape, query, List.of(keys[sequence]), List.of(values[sequence]));
     }
 }

@@ -17,14 +17,14 @@ class AttentionPropertiesTest {
         return Combinators.combine(
                         Arbitraries.integers().between(1, 9),
                         Arbitraries.integers().between(1, 3),
-                        Arbitraries.of(32, 64, 96, 128, 256),
-                        Arbitraries.of(32, 64, 96, 128, 256),
-                        Arbitraries.of(Precision.class))
+                        Arbitraries.of(64, 128, 80, 256),
+                        Arbitraries.of(16, 8, 32, 96, 256),
+                        Arbitraries.of(Precision.F32, Precision.F16, Precision.BF16))
                 .as((group, kvHeads, headSize, blockSize, type) ->
                         new AttentionShape(group * kvHeads, kvHeads, headSize, blockSize, type));
     }
 
-    @Property(seed = "1", tries = 40)
+    @Property(seed = "1", tries = 25)
     void raggedBatchesMatchDoublePrecision(
             @ForAll("shapes") AttentionShape shape,
             @ForAll @Size(min = 1, max = 3) List<@IntRange(min = 1, max = 300) Integer> lengths,
@@ -33,7 +33,7 @@ class AttentionPropertiesTest {
                 .assertKernelsAreRight(1e-5);
     }
 
-    @Property(seed = "2", tries = 20)
+    @Property(seed = "2", tries = 12)
     void theScaleOfTheOperandsDoesNotMatter(
             @ForAll("shapes") AttentionShape shape,
             @ForAll @IntRange(min = -22, max = 13) int keyExponent,

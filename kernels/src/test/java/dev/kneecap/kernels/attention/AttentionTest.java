@@ -1,19 +1,16 @@
 package dev.kneecap.kernels.attention;
 
+import static dev.kneecap.kernels.Rows.assertRefused;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.sun.management.ThreadMXBean;
 import dev.kneecap.kernels.Precision;
-import dev.kneecap.kernels.simd.Lanes;
+import dev.kneecap.kernels.Rows;
+import dev.kneecap.kernels.Team;
 import java.lang.foreign.Arena;
-import java.lang.management.ManagementFactory;
+import java.util.List;
 import java.util.Random;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
-import jdk.incubator.vector.FloatVector;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,7 +24,7 @@ class AttentionTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"F32", "F16", "BF16"})
     void everyTailLengthIsRight(Precision type) {
         AttentionCase.gaussian(shape(type), 1, IntStream.rangeClosed(1, 66).toArray())
                 .assertKernelsAreRight(1e-5);
@@ -40,7 +37,7 @@ class AttentionTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"F32", "F16", "BF16"})
     void scoresFarBeyondTheRangeOfExpPickOneToken(Precision type) {
         for (int sign : new int[] {1, -1}) {
             new AttentionCase(
@@ -70,7 +67,7 @@ class AttentionTest {
     @Test
     void aCopiedBlockGivesTheSameResult() {
         AttentionCase data = AttentionCase.gaussian(SMALL, 1, 64);
-        VectorAttention kernel = new VectorAttention(data.cache);
+        VectorAttention kernel = new VectorAttention(data.cache, Team.SOLO);
         kernel.attend(new DecodeBatch(new int[] {64}, new int[][] {{0, 0, -1}}), data.queries, data.output);
         float[] expected = data.output.toArray(JAVA_FLOAT);
 
@@ -81,22 +78,23 @@ class AttentionTest {
 
     @Test
     void compiledCallsAllocateNothingWithEveryTypeInOneJvm() {
-        assumeTrue(Lanes.BITS <= FloatVector.SPECIES_PREFERRED.vectorBitSize(), "emulated vectors live on the heap");
-        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-        for (Precision type : Precision.values()) {
+        for (Precision type : List.of(Precision.F32, Precision.F16, Precision.BF16)) {
             AttentionCase data = AttentionCase.gaussian(shape(type), 1, 100, 7);
             for (DecodeAttention kernel : data.kernels()) {
-                long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
-                long allocated;
-                do {
-                    long before = threads.getCurrentThreadAllocatedBytes();
-                    kernel.attend(data.batch, data.queries, data.output);
-                    allocated = threads.getCurrentThreadAllocatedBytes() - before;
-                } while (allocated > 0 && System.nanoTime() < deadline);
-                assertThat(allocated)
-                        .as("bytes of %s on %s", kernel.getClass(), type)
-                        .isZero();
-                data.assertKernelsAreRight(1e-5);
+                Rows.assertStopsAllocating(() -> kernel.attend(data.batch, data.queries, data.output));
+            }
+            data.assertKernelsAreRight(1e-5);
+        }
+    }
+
+    @Test
+    void threadsGiveTheSameBitsAsOne() {
+        AttentionShape shape = new AttentionShape(10, 5, 32, 16, Precision.BF16);
+        try (Team team = new Team(3)) {
+            for (int[] lengths : new int[][] {{270}, {3, 40, 1, 17, 9, 30, 22}}) {
+                AttentionCase data = AttentionCase.gaussian(shape, 1, lengths);
+                assertThat(data.run(new VectorAttention(data.cache, team)))
+                        .isEqualTo(data.run(new VectorAttention(data.cache, Team.SOLO)));
             }
         }
     }
@@ -132,9 +130,9 @@ class AttentionTest {
         "0, 1, 64, 32, query heads",
         "32, 0, 64, 32, among 0",
         "32, 5, 64, 32, among 5",
-        "8, 8, 80, 32, head size",
+        "8, 8, 84, 32, head size",
         "8, 8, 288, 32, head size",
-        "8, 8, 64, 16, block size"
+        "8, 8, 64, 12, block size"
     })
     void aBadShapeIsRefused(int queryHeads, int kvHeads, int headSize, int blockSize, String message) {
         assertRefused(() -> new AttentionShape(queryHeads, kvHeads, headSize, blockSize, Precision.F16), message);
@@ -151,11 +149,5 @@ class AttentionTest {
         assertRefused(() -> cache.put(0, 0, new float[63], zeros), "64 elements");
         assertRefused(() -> cache.put(0, 32, zeros, zeros), "slot 32");
         assertRefused(() -> cache.put(1, 0, zeros, zeros), "block 1");
-    }
-
-    private static void assertRefused(Runnable call, String message) {
-        assertThatThrownBy(call::run)
-                .isInstanceOf(IllegalArgumentException.class)
-                .hasMessageContaining(message);
     }
 }

@@ -1,0 +1,139 @@
+package dev.kneecap.jmh.kernels;
+
+import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.analysis.kernel.KernelCase;
+import dev.kneecap.analysis.kernel.KernelResults;
+import dev.kneecap.formats.kernel.JmhFile;
+import dev.kneecap.jmh.kernels.ggml.GgmlLibrary;
+import dev.kneecap.jmh.kernels.problem.Kernel;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.results.format.ResultFormatFactory;
+import org.openjdk.jmh.results.format.ResultFormatType;
+import org.openjdk.jmh.runner.BenchmarkException;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.format.OutputFormatFactory;
+import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
+import org.openjdk.jmh.runner.options.Options;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+/**
+ * Times kernels with JMH, each in JVMs of its own. The calling JVM does not need the Vector API.
+ *
+ * @param quick whether to take fewer and shorter iterations
+ * @param jvmArgs options for the timed JVMs, which inherit none from this one
+ * @param ggml the folder of ggml's libraries, to time it on the same cases
+ */
+public record KernelTimer(
+        boolean quick,
+        int forks,
+        List<String> jvmArgs,
+        @Nullable Path ggml) {
+    /** The scalar baseline is some twenty times slower, so it takes only the small cases. */
+    private static final int MAX_SCALAR_TOKENS = 4096;
+
+    /** A layer calls its small kernels a few times a step, and would wait minutes for the JIT to notice them. */
+    private static final List<String> BASE_ARGS = List.of("-XX:+UseSerialGC", "-XX:CompileThresholdScaling=0.05");
+
+    public KernelTimer {
+        BadInputException.require(forks >= 1, "forks must be at least 1, not " + forks);
+        jvmArgs = List.copyOf(jvmArgs);
+        if (ggml != null) {
+            GgmlLibrary.check(ggml);
+        }
+    }
+
+    /**
+     * Times each case and then its baselines, so that a ratio is from the same few seconds. Throws if a result is wrong.
+     *
+     * @param progress told what is about to be timed
+     * @param saved given JMH's JSON for all the rows so far, after each
+     */
+    public KernelResults time(List<KernelCase> cases, Consumer<String> progress, Consumer<byte[]> saved) {
+        List<RunResult> results = new ArrayList<>();
+        for (int i = 0; i < cases.size(); i++) {
+            KernelCase work = cases.get(i);
+            progress.accept("Timing " + work.name() + " (" + (i + 1) + " of " + cases.size() + ")...");
+            for (Implementation implementation : implementations(work)) {
+                results.add(run(options(work, implementation)));
+                saved.accept(json(results));
+            }
+        }
+        return JmhFile.parse(json(results));
+    }
+
+    private List<Implementation> implementations(KernelCase work) {
+        return Stream.of(Implementation.values())
+                .filter(implementation -> switch (implementation) {
+                    case KNEECAP -> true;
+                    case SCALAR ->
+                        work.kernel().equals(Kernel.ATTENTION.key())
+                                && work.threads() == 1
+                                && (long) work.batch() * work.context() <= MAX_SCALAR_TOKENS;
+                    case GGML -> ggml != null && !work.isCeiling();
+                })
+                .toList();
+    }
+
+    private Options options(KernelCase work, Implementation implementation) {
+        List<String> args = new ArrayList<>(BASE_ARGS);
+        args.addAll(jvmArgs);
+        if (ggml != null && implementation == Implementation.GGML) {
+            args.add("-D" + KernelBenchmark.GGML + "=" + ggml.toAbsolutePath());
+        }
+        ChainedOptionsBuilder options = new OptionsBuilder()
+                .include(Pattern.quote(KernelBenchmark.class.getName() + "."))
+                .param("implementation", implementation.key())
+                .addProfiler(CallFacts.class)
+                .forks(forks)
+                .jvmArgs(args.toArray(String[]::new))
+                .warmupIterations(2)
+                .warmupTime(TimeValue.milliseconds(100))
+                .measurementIterations(quick ? 5 : 10)
+                .measurementTime(TimeValue.milliseconds(quick ? 60 : 100))
+                .shouldFailOnError(true);
+        work.parameters().forEach(options::param);
+        return options.build();
+    }
+
+    /** JMH's log, which includes the forked JVMs' own warnings, is shown only if it explains a failure. */
+    private static RunResult run(Options options) {
+        ByteArrayOutputStream log = new ByteArrayOutputStream();
+        PrintStream logStream = new PrintStream(log, true, StandardCharsets.UTF_8);
+        try {
+            return new Runner(options, OutputFormatFactory.createFormatInstance(logStream, VerboseMode.NORMAL))
+                    .runSingle();
+        } catch (RunnerException e) {
+            throw new IllegalStateException("the timing failed: " + reason(e, log.toString(StandardCharsets.UTF_8)), e);
+        }
+    }
+
+    private static String reason(RunnerException failure, String log) {
+        if (failure.getCause() instanceof BenchmarkException cause && cause.getSuppressed().length > 0) {
+            // A fork that dies leaves its reason only in its output.
+            return log.contains("<forked VM failed")
+                    ? "the forked JVM stopped:\n" + log.strip()
+                    : String.valueOf(cause.getSuppressed()[0].getMessage());
+        }
+        return String.valueOf(failure.getMessage());
+    }
+
+    private static byte[] json(List<RunResult> results) {
+        ByteArrayOutputStream json = new ByteArrayOutputStream();
+        ResultFormatFactory.getInstance(ResultFormatType.JSON, new PrintStream(json, true, StandardCharsets.UTF_8))
+                .writeOut(results);
+        return json.toByteArray();
+    }
+}
