@@ -31,6 +31,7 @@ public final class Kneecap {
             BenchmarkCommand.class,
             ServeCommand.class,
             KernelsCommand.class,
+            CompareCommand.class,
             ConfigCommand.class);
 
     private Kneecap() {}

@@ -1,0 +1,70 @@
+package dev.kneecap.cli;
+
+import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.analysis.kernel.KernelComparison;
+import dev.kneecap.formats.kernel.JmhFile;
+import dev.kneecap.formats.kernel.KernelJson;
+import dev.kneecap.reports.console.KernelTables;
+import dev.kneecap.reports.words.Words;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code kneecap compare}. */
+@Command(
+        name = "compare",
+        description = "Says what changed, beyond noise, between two results of 'kneecap kernels'.",
+        footerHeading = "%nExample:%n",
+        footer = "  kneecap compare main.json branch.json --fail-if-worse 5%%",
+        mixinStandardHelpOptions = true,
+        sortOptions = false)
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class CompareCommand implements Callable<Integer> {
+    @Parameters(index = "0", paramLabel = "BEFORE", description = "The earlier result.")
+    private Path before;
+
+    @Parameters(index = "1", paramLabel = "AFTER", description = "The later result.")
+    private Path after;
+
+    @Option(
+            names = "--fail-if-worse",
+            paramLabel = "PERCENT",
+            description = "Exit with 1 unless every kernel is shown to be no more than this much slower, as in 5%%.")
+    private @Nullable String gate;
+
+    @Option(names = "--json", description = "Print one JSON document instead of the tables.")
+    private boolean json;
+
+    @Spec
+    private CommandSpec spec;
+
+    @Override
+    public Integer call() {
+        Double limit = gate == null ? null : share(gate);
+        KernelComparison comparison = KernelComparison.of(JmhFile.read(before), JmhFile.read(after));
+        PrintWriter out = spec.commandLine().getOut();
+        out.print(
+                json
+                        ? KernelJson.comparison(comparison, limit).toPrettyString() + "\n"
+                        : KernelTables.comparison(comparison));
+        out.flush();
+        List<String> failures = limit == null ? List.of() : comparison.failures(limit);
+        failures.forEach(failure -> spec.commandLine().getErr().println("kneecap: " + Words.printable(failure)));
+        return failures.isEmpty() ? 0 : Kneecap.FAILED;
+    }
+
+    /** The sign is required, since 0.05 could mean either. */
+    private static double share(String percent) {
+        BadInputException.require(
+                percent.matches("\\d{1,6}(\\.\\d+)?%"),
+                "--fail-if-worse takes a percentage such as 5%, not '" + percent + "'");
+        return Double.parseDouble(percent.replace("%", "")) / 100;
+    }
+}

@@ -1,0 +1,115 @@
+package dev.kneecap.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.kneecap.engine.spec.SimBackend;
+import dev.kneecap.sim.batch.Deployment;
+import dev.kneecap.sim.cost.Step;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** What {@code compare}, {@code analyze} and the simulator do with JMH's JSON. */
+class KernelResultsUseTest {
+
+    private final StringWriter out = new StringWriter();
+    private final StringWriter err = new StringWriter();
+
+    @TempDir
+    Path folder;
+
+    /** A layer that reads its weights in 20 ms, computes a sequence in 5 ms, and spends 10 ns on a token of context. */
+    private static String row(int batch, int context, double factor) {
+        double ms = factor * (Math.max(20, 5 * batch) + 1e-5 * batch * context);
+        return """
+            {"jmhVersion": "1.37", "params": {"kernel": "layer", "implementation": "kneecap", "device": "cpu",
+              "shape": "hidden=4096 ffn=14336 heads=32 kv_heads=8 head_size=128 block_size=16",
+              "format": "bf16+f16", "batch": "%d", "context": "%d", "threads": "1"},
+             "primaryMetric": {"scoreError": "NaN", "scoreUnit": "ms/op", "rawData": [[%s], [%s], [%s]]},
+             "secondaryMetrics": {"bytes": {"score": 1}, "flops": {"score": 1}, "allocated": {"score": 0},
+              "path:vector-256": {"score": 1}}}""".formatted(batch, context, ms * 0.999, ms, ms * 1.001);
+    }
+
+    private String result(String name, double factor) throws IOException {
+        Stream<String> sweep = IntStream.of(1, 2, 4, 8, 16, 32).mapToObj(batch -> row(batch, 1000, factor));
+        return file(
+                name, Stream.concat(sweep, Stream.of(row(8, 8000, factor))).collect(Collectors.joining(",", "[", "]")));
+    }
+
+    private String file(String name, String text) throws IOException {
+        return Files.writeString(folder.resolve(name), text).toString();
+    }
+
+    private int kneecap(String... arguments) {
+        out.getBuffer().setLength(0);
+        return Kneecap.commandLine()
+                .setOut(new PrintWriter(out, true))
+                .setErr(new PrintWriter(err, true))
+                .execute(arguments);
+    }
+
+    private JsonNode json() {
+        return JsonMapper.shared().readTree(out.toString());
+    }
+
+    @Test
+    void compareFailsOnlyAtAGateThatIsMissed() throws IOException {
+        String before = result("a.json", 1);
+        String after = result("b.json", 1.1);
+
+        assertThat(kneecap("compare", before, after)).isZero();
+        assertThat(out.toString()).startsWith("Kernels: 7 slower.").contains("+10.0%");
+        assertThat(kneecap("compare", before, after, "--fail-if-worse", "12%")).isZero();
+        assertThat(kneecap("compare", before, after, "--fail-if-worse", "5%", "--json"))
+                .isEqualTo(Kneecap.FAILED);
+        assertThat(json().at("/gate/failures")).hasSize(7);
+        assertThat(kneecap("compare", before, after, "--fail-if-worse", "0.05")).isEqualTo(Kneecap.BAD_INPUT);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "load,ttft_ms | not the JMH JSON",
+                "[{\"jmhVersion\": \"1.37\", \"params\": {}}] | result 1: it has no parameter",
+                "[{\"jmhVersion\": \"1.37\", | broken JSON"
+            })
+    void compareRefusesOtherFiles(String text, String message) throws IOException {
+        assertThat(kneecap("compare", result("a.json", 1), file("other", text))).isEqualTo(Kneecap.BAD_INPUT);
+        assertThat(err.toString()).contains("other: " + message);
+    }
+
+    @Test
+    void analyzeFindsTheKneeOfABatchSweep() throws IOException {
+        assertThat(kneecap("analyze", result("a.json", 1), "--json")).isZero();
+        assertThat(json().at("/curves")).hasSize(1);
+        assertThat(json().at("/curves/0/knees/power/knee").asDouble()).isEqualTo(4);
+    }
+
+    @Test
+    void theSimulatorsStepsTakeTheMeasuredTimes() throws IOException {
+        String backend = "kind=sim,kernels=" + result("a.json", 0.5);
+        Deployment server = SimBackend.parse(backend).deployment();
+
+        double head = 128_256.0 * 4096 / 218_103_808;
+        assertThat(server.cost().seconds(Step.decoding(12, 36_000)))
+                .isCloseTo(0.5e-3 * (32 * 60.36 + head * 60), withinPercentage(1e-6));
+        assertThat(server.scheduler().maxNumSeqs()).isEqualTo(32);
+        assertThatThrownBy(() -> SimBackend.parse(backend + ",model=qwen3-8b"))
+                .hasMessageContaining("no timing of a layer of qwen3-8b");
+        assertThatThrownBy(() -> SimBackend.parse(backend + ",tp=2")).hasMessageContaining("tp and dtype");
+    }
+}
