@@ -7,9 +7,7 @@ public enum Experiment implements Keyed {
     KNEE_SEARCH("Searches for the knee, at 3% noise on formulas", 0.1),
     CAPACITY_SEARCH("Searches for the capacity under an SLO", 0.05),
     FINDER("Finders on fixed sweeps, with noise of 1% to 6% and some outliers", 0.1),
-    LONGER_SWEEP(
-            "How far the answer moves when a noise-free sweep that has reached its plateau goes four times as far",
-            0.05);
+    LONGER_SWEEP("How far the answer moves when a sweep goes four times as far along its plateau", 0.05);
 
     private final String title;
     private final double tolerance;

@@ -1,5 +1,6 @@
 package dev.kneecap.analysis.validation;
 
+import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.knee.Interval;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -100,9 +101,9 @@ public record Score(
                         .orElse(Double.NaN));
     }
 
-    /** Whether the group is a family or all of them, and not a condition. */
+    /** Whether the group is a family, an axis or all of them, and not a condition. */
     public boolean isHeadline() {
-        return group.equals(ALL)
+        return List.of(ALL, Axis.RATE.name(), Axis.CONCURRENCY.name()).contains(group)
                 || Arrays.stream(Family.values())
                         .anyMatch(family -> family.key().equals(group));
     }

@@ -6,7 +6,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** TestCurves built from a few numbers. */
+/** Curves built from a few numbers. */
 public final class TestCurves {
     public static final Latency TTFT_P50 = Latency.parse("ttft_p50");
 

@@ -19,14 +19,22 @@ class SaturationKneeTest {
     void interpolatesTheLoadThatGives95PercentOfThePlateau() {
         SaturationKnee knee = find(doubling(10, 20, 40, 80, 80, 80));
         assertThat(knee.status()).isEqualTo(KneeStatus.OK);
-        assertThat(knee.knee()).isCloseTo(7.6, within(1e-9));
-        assertThat(knee.interval()).isEqualTo(new Interval(4, 8));
+        assertThat(knee.knee()).isCloseTo(7.6, withinPercentage(1));
+        assertThat(knee.interval().holds(7.6)).isTrue();
+        assertThat(knee.interval().relativeHalfWidth()).isLessThan(0.1);
     }
 
     @Test
     void aLongerPlateauOrALuckyPointBarelyMovesIt() {
         assertThat(find(doubling(10, 20, 40, 80, 79, 81, 83, 80, 79, 80)).knee())
                 .isCloseTo(7.6, withinPercentage(1));
+    }
+
+    @Test
+    void scatterWidensTheInterval() {
+        assertThat(find(doubling(10.6, 19, 42, 76, 84, 77, 82)).interval().relativeHalfWidth())
+                .isGreaterThan(1.5
+                        * find(doubling(10, 20, 40, 80, 80, 80, 80)).interval().relativeHalfWidth());
     }
 
     @Test

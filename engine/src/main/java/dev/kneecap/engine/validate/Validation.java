@@ -1,5 +1,6 @@
 package dev.kneecap.engine.validate;
 
+import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.validation.Attempt;
 import dev.kneecap.analysis.validation.Family;
@@ -29,6 +30,13 @@ public record Validation(int trials, long seed) {
     private static final int FORMULAS_PER_SIMULATED = 10;
     private static final int REPEATS_PER_SIMULATED = 4;
 
+    private static final int MAX_TRIALS = 100_000;
+
+    public Validation {
+        BadInputException.require(
+                trials >= 1 && trials <= MAX_TRIALS, "trials must be from 1 to " + MAX_TRIALS + ", not " + trials);
+    }
+
     /** Kneecap's finders and searches, beside their peers. */
     public List<Score> run() {
         return run(Finders.builtIn(), true);
@@ -43,6 +51,7 @@ public record Validation(int trials, long seed) {
 
     private List<Score> run(Map<String, KneeFinder> finders, boolean withSearches) {
         var seeds = new SplittableRandom(seed);
+        var limits = List.of(SimulatedServers.Limit.values());
         var jobs = new ArrayList<Supplier<List<Attempt>>>();
         for (int trial = 0; trial < trials; trial++) {
             for (Family family : Family.values()) {
@@ -50,8 +59,7 @@ public record Validation(int trials, long seed) {
                 if (family != Family.SIMULATED) {
                     jobs.add(() -> onServer(Formulas.draw(family, random), 1, finders, withSearches, random));
                 } else if (trial % FORMULAS_PER_SIMULATED == 0) {
-                    var limit = SimulatedServers.Limit.values()[
-                            trial / FORMULAS_PER_SIMULATED % SimulatedServers.Limit.values().length];
+                    var limit = limits.get(trial / FORMULAS_PER_SIMULATED % limits.size());
                     jobs.add(() -> onSimulated(new SimulatedServers(limit, random), finders, withSearches, random));
                 }
             }

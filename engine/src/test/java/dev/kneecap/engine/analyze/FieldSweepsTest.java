@@ -13,6 +13,8 @@ import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.curve.Wall;
 import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.findings.JudgedPoint;
+import dev.kneecap.analysis.knee.KneeStatus;
+import dev.kneecap.analysis.knee.SaturationKnee;
 import dev.kneecap.formats.findings.FindingsJson;
 import dev.kneecap.reports.console.ConsoleSummary;
 import dev.kneecap.reports.words.Words;
@@ -20,6 +22,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -105,6 +108,28 @@ class FieldSweepsTest {
         assertThat(findings.shareOfPeak(capacity)).isCloseTo(shareOfPeak, within(0.005));
         assertThat(findings.power().bracketed()).isFalse();
         assertThat(findings(sweep, "e2e").power().bracketed()).isTrue();
+    }
+
+    @Test
+    void leavingOutAnInnerPointRarelyMovesTheSaturationKneeOutOfItsInterval() {
+        var held = new ArrayList<Boolean>();
+        for (Curve whole : sweeps.values()) {
+            SaturationKnee knee = SaturationKnee.find(whole, Wall.of(whole));
+            for (int left = 1;
+                    knee.status() == KneeStatus.OK && left < whole.throttled().size() - 1;
+                    left++) {
+                var kept = new ArrayList<>(whole.points());
+                kept.remove(whole.throttled().get(left));
+                var cut = new Curve(whole.name(), whole.axis(), whole.origin(), whole.throughputOrigin(), null, kept);
+                SaturationKnee moved = SaturationKnee.find(cut, Wall.of(cut));
+                if (moved.status() == KneeStatus.OK) {
+                    held.add(knee.interval().holds(moved.knee()));
+                }
+            }
+        }
+        System.out.println("Held by the interval: " + Collections.frequency(held, true) + " of " + held.size());
+        assertThat(held).hasSizeGreaterThan(100);
+        assertThat(Collections.frequency(held, true)).isGreaterThan((int) (0.9 * held.size()));
     }
 
     @Test

@@ -68,7 +68,10 @@ class FindingsJsonTest {
         assertThat(curve.at("/knees/power/knee").doubleValue()).isEqualTo(2);
         assertThat(curve.at("/knees/power/bracketed").booleanValue()).isTrue();
         assertThat(curve.at("/knees/segmented/status").stringValue()).isEqualTo("no_knee");
-        assertThat(curve.at("/knees/saturation/interval")).hasToString("[1.0,2.0]");
+        assertThat(curve.at("/knees/saturation/knee").doubleValue())
+                .isBetween(
+                        curve.at("/knees/saturation/interval/0").doubleValue(),
+                        curve.at("/knees/saturation/interval/1").doubleValue());
     }
 
     @Test

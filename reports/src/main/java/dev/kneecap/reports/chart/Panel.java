@@ -10,8 +10,6 @@ import dev.kneecap.analysis.knee.SaturationKnee;
 import dev.kneecap.reports.words.Words;
 import java.awt.BasicStroke;
 import java.awt.Color;
-import java.awt.Font;
-import java.awt.Graphics2D;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -29,14 +27,8 @@ import org.knowm.xchart.style.markers.SeriesMarkers;
 
 /** One pair of axes. Colour tells curves apart, and shape tells verdicts apart. */
 final class Panel {
-    /** From Okabe and Ito's palette, which people with any common colour blindness can tell apart. */
-    private static final List<Color> PALETTE =
-            List.of(new Color(0x0072B2), new Color(0xD55E00), new Color(0x009E73), new Color(0xCC79A7));
+    static final int MAX_CURVES = 4;
 
-    static final int MAX_CURVES = PALETTE.size();
-
-    private static final Color INK = new Color(0x222222);
-    private static final Font TEXT = new Font(Font.SANS_SERIF, Font.PLAIN, 13);
     private static final double HEADROOM = 1.1;
 
     /** An SLO further above the points than this would flatten them, so its line is left out. */
@@ -48,9 +40,9 @@ final class Panel {
     private final double right;
     private final double topMs;
 
-    private Panel(List<Findings> curves, int width, int height) {
+    private Panel(List<Findings> curves) {
         this.curves = curves;
-        this.chart = new XYChart(width, height);
+        this.chart = new XYChart(Picture.WIDTH, Picture.HEIGHT);
         List<Position> all = curves.stream()
                 .flatMap(each -> positions(each, _ -> true).stream())
                 .toList();
@@ -65,14 +57,14 @@ final class Panel {
         this.msPerUnit = topMs >= 2000 ? 1000 : 1;
     }
 
-    static void paint(List<Findings> curves, Graphics2D canvas, int width, int height) {
-        new Panel(curves, width, height).build().paint(canvas, width, height);
+    static XYChart of(List<Findings> curves) {
+        return new Panel(curves).build();
     }
 
     private XYChart build() {
         style();
         for (int i = 0; i < curves.size(); i++) {
-            addCurve(curves.get(i), PALETTE.get(i), i);
+            addCurve(curves.get(i), Picture.PALETTE.get(i), i);
         }
         addMarks("dominated", Marks.CROSS, each -> positions(each, point -> point.dominatedBy() != null));
         addMarks(
@@ -101,15 +93,9 @@ final class Panel {
         chart.setYAxisTitle(Words.latency(first.shownLatency()) + (msPerUnit == 1 ? " (ms)" : " (s)"));
         XYStyler styler = chart.getStyler();
         styler.setXAxisMin(0.0).setXAxisMax(right).setYAxisMin(0.0).setYAxisMax(topMs / msPerUnit);
-        styler.setAxisTickLabelsFont(TEXT).setAxisTitleFont(TEXT.deriveFont(14f));
-        styler.setPlotGridLinesColor(new Color(0xE6E6E6)).setPlotGridLinesStroke(new BasicStroke(1));
+        Picture.style(styler);
         styler.setxAxisTickLabelsFormattingFunction(Words::number).setyAxisTickLabelsFormattingFunction(Words::number);
-        styler.setChartBackgroundColor(Color.WHITE).setChartFontColor(INK).setChartPadding(14);
-        styler.setChartTitleFont(TEXT.deriveFont(Font.BOLD, 15f))
-                .setPlotContentSize(0.96)
-                .setMarkerSize(8);
-        styler.setLegendPosition(legendCorner()).setLegendFont(TEXT).setLegendBorderColor(Color.LIGHT_GRAY);
-        styler.setLegendBackgroundColor(new Color(255, 255, 255, 200));
+        styler.setLegendPosition(legendCorner());
     }
 
     /** More load climbs to the right, but a larger batch cap under a burst comes down from the left. */
@@ -141,7 +127,7 @@ final class Panel {
         List<Position> positions =
                 curves.stream().flatMap(each -> where.apply(each).stream()).toList();
         if (!positions.isEmpty()) {
-            add(name, positions, INK, marker).setLineStyle(SeriesLines.NONE);
+            add(name, positions, Picture.INK, marker).setLineStyle(SeriesLines.NONE);
         }
     }
 
@@ -149,7 +135,7 @@ final class Panel {
         double y = slo.limitMs() / msPerUnit;
         chart.addSeries(slo.toString(), new double[] {0, right}, new double[] {y, y})
                 .setMarker(SeriesMarkers.NONE)
-                .setLineColor(INK)
+                .setLineColor(Picture.INK)
                 .setLineStyle(SeriesLines.DASH_DASH)
                 .setLabel("SLO: " + Words.slo(slo));
     }
@@ -174,7 +160,10 @@ final class Panel {
                 labels.add(
                         point.verdicts().contains(Verdict.KNEE) ? 0 : labels.size(),
                         new PointLabels.Label(
-                                Words.number(at.load()), at.throughput(), at.latencyMs() / msPerUnit, PALETTE.get(i)));
+                                Words.number(at.load()),
+                                at.throughput(),
+                                at.latencyMs() / msPerUnit,
+                                Picture.PALETTE.get(i)));
             }
         }
         return labels;

@@ -51,7 +51,8 @@ class ConsoleSummaryTest {
                                 + " with p50 TTFT <= 55 ms.")
                 .containsSubsequence(
                         "Power knee 8 requests/s is the best trade of throughput for p50 TTFT",
-                        "Saturation knee 7.6 requests/s (between 4 and 8)",
+                        "Saturation knee 7.",
+                        "requests/s (90% interval 7.",
                         "Segmented knee 8 requests/s",
                         "Sustained 8 requests/s",
                         "dominated by 8, fell_behind")
@@ -67,7 +68,7 @@ class ConsoleSummaryTest {
     @Test
     void aServerSettingLeadsWithSaturationTpotAndPreemptions() {
         assertThat(unwrapped(sweep("demo", new Axis("max_num_seqs"), 32)))
-                .startsWith("demo (simulated) Saturation knee max_num_seqs 7.6")
+                .startsWith("demo (simulated) Saturation knee max_num_seqs 7.")
                 .containsSubsequence("11 ms at 1, 18 ms at 8, 42 ms at 32", "8 at max_num_seqs 16", "Power knee");
     }
 

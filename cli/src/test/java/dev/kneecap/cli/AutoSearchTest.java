@@ -1,0 +1,64 @@
+package dev.kneecap.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+
+class AutoSearchTest {
+    @TempDir
+    Path folder;
+
+    private JsonNode run(String line) {
+        return Invocation.in(folder, "run --json --output console " + line).json();
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {0.05, 10, 4000})
+    void findsAQueuesCapacityWithNoRangeGiven(double serviceRate) {
+        // An M/M/1 queue's mean latency is 1 / (service rate - arrival rate).
+        JsonNode capacity = run("--backend kind=queue,service_rate=%s --slo e2e_mean=%ss"
+                        .formatted(serviceRate, 4 / serviceRate))
+                .at("/curves/0/capacity");
+        assertThat(capacity.get("estimate").asDouble()).isCloseTo(0.75 * serviceRate, withinPercentage(3));
+        assertThat(capacity.get("load").asDouble()).isBetween(0.7 * serviceRate, 0.77 * serviceRate);
+    }
+
+    @Test
+    void isNotFooledByLongRequestsThatFinishInWaves() {
+        JsonNode knee =
+                run("--backend kind=sim,max_num_seqs=24 --data prompt_tokens=100,output_tokens=4000 --profile kind=auto,axis=concurrency")
+                        .at("/curves/0/knees/saturation");
+        assertThat(knee.get("status").asString()).isEqualTo("ok");
+        assertThat(knee.get("knee").asDouble()).isCloseTo(0.95 * 24, withinPercentage(6));
+    }
+
+    @Test
+    void burstierArrivalsLowerTheCapacity() {
+        String line = "--backend kind=queue --slo e2e_mean=400ms --profile kind=auto,knees=false,burstiness=";
+        assertThat(run(line + 0.25).at("/curves/0/capacity/estimate").asDouble())
+                .isLessThan(
+                        0.8 * run(line + 1).at("/curves/0/capacity/estimate").asDouble());
+    }
+
+    @Test
+    void stopsAtItsBudget() {
+        JsonNode report = run("--profile kind=auto,axis=concurrency,max_points=3");
+        assertThat(report.get("benchmarks")).hasSize(3);
+        assertThat(report.at("/conclusions/0/stop_reason").asString()).isEqualTo("out_of_points");
+        assertThat(report.at("/curves/0/knees/saturation/status").asString()).isEqualTo("at_least");
+    }
+
+    @Test
+    void theGoodputProfileFindsTheMostStreamsThatKeepTheirObjectives() {
+        JsonNode report = run(
+                "--backend kind=sim,max_num_seqs=20 --profile kind=goodput,target_attainment=0.9 --metrics slo.ttft_ms=60");
+        assertThat(report.at("/curves/0/capacity/load").asDouble()).isBetween(19.0, 20.0);
+        assertThat(report.at("/conclusions/0/goodput/attainment").asDouble()).isGreaterThanOrEqualTo(0.9);
+    }
+}
