@@ -1,5 +1,6 @@
 package dev.kneecap.analysis.findings;
 
+import java.util.function.Predicate;
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.curve.Answer;
 import dev.kneecap.analysis.curve.Axis;
@@ -48,6 +49,8 @@ public record Findings(
     /** Dominance compares every pair, and no sweep comes near this size. */
     private static final int MAX_POINTS = 10_000;
 
+private static final double OFF_THE_CHART = 20;
+
     public static Findings of(Curve curve, Latency latency, List<Slo> slos) {
         BadInputException.require(
                 curve.points().size() <= MAX_POINTS,
@@ -62,7 +65,9 @@ public record Findings(
         Wall wall = Wall.of(curve);
         SaturationKnee saturation = SaturationKnee.find(curve, wall);
         Answer<Capacity> capacity = slos.isEmpty() ? Answer.none("no SLO was given") : Capacity.of(curve, slos);
-        return new Findings(
+        Capacity passed = capacity.value();
+Estimate limit = passed == null ? null : CapacityEstimate.of(curve, passed).orElse(null);
+return new Findings(
                 curve,
                 latency,
                 List.copyOf(slos),
@@ -74,10 +79,7 @@ public record Findings(
                 power,
                 SegmentedKnee.fit(Reading.of(curve)),
                 saturation,
-                capacity,
-                capacity.value() == null
-                        ? null
-                        : CapacityEstimate.of(curve, capacity.value()).orElse(null),
+                passed == null || limit == null ? capacity : Answer.of(passed.upTo(limit.load(), curve)), limit,
                 curve.axis().equals(Axis.RATE) ? Capacity.of(curve, List.of()) : Answer.none("the load is not a rate"),
                 NextLoads.of(curve, power, saturation));
     }
@@ -95,7 +97,18 @@ public record Findings(
                 .toList();
     }
 
-    /** The promises about the very figure on the y axis, which a picture can show as lines. */
+    /** The highest latency worth drawing. In overload it grows with the point's length, and would flatten the rest. */
+public double topLatencyMs() {
+    double highest = slowestMs(_ -> true);
+    double sustained = slowestMs(point -> !point.isOverloaded());
+    return sustained > 0 && highest > OFF_THE_CHART * sustained ? 2 * sustained : highest;
+}
+
+private double slowestMs(Predicate<OperatingPoint> which) {
+    return placedPoints().stream().filter(each -> which.test(each.point())).mapToDouble(each -> each.placed().latencyMs()).max().orElse(0);
+}
+
+/** The promises about the very figure on the y axis, which a picture can show as lines. */
     public List<Slo> slosOnTheAxis() {
         return slos.stream()
                 .filter(slo ->

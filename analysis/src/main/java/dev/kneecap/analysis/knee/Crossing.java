@@ -17,6 +17,8 @@ final class Crossing {
     /** A rise of this much log latency between two levels is a cliff, which could be anywhere between them. */
     private static final double CLIFF = 4;
 
+private static final double FAR_FROM_THE_LIMIT = 0.3;
+
     /**
      * A latency at a load.
      *
@@ -51,23 +53,36 @@ final class Crossing {
 
     /** Pools neighbours until the levels rise: isotonic regression. */
     private static List<Level> rising(List<Level> levels) {
-        var pooled = new ArrayList<Level>();
-        for (Level measured : levels) {
-            Level level = measured;
-            while (!pooled.isEmpty()
-                    && Double.isFinite(pooled.getLast().logLatency())
-                    && (pooled.getLast().logLatency() > level.logLatency()
-                            || pooled.getLast().load() >= level.load())) {
-                Level last = pooled.removeLast();
-                double share = level.weight() / (last.weight() + level.weight());
-                level = new Level(
-                        last.load() + share * (level.load() - last.load()),
-                        last.logLatency() + share * (level.logLatency() - last.logLatency()),
-                        last.weight() + level.weight());
+        var pools = new ArrayList<Pool>();
+        for (Level level : levels) {
+            var pool = new Pool(level, level.load(), level.load());
+            while (!pools.isEmpty() && pools.getLast().isOutOfOrderWith(pool.mean())) {
+                pool = pools.removeLast().with(pool);
             }
-            pooled.add(level);
+            pools.add(pool);
         }
-        return pooled;
+        return pools.stream().map(Pool::level).toList();
+    }
+
+    private record Pool(Level mean, double lowestLoad, double highestLoad) {
+        boolean isOutOfOrderWith(Level next) {
+            return Double.isFinite(mean.logLatency()) && (mean.logLatency() > next.logLatency() || mean.load() >= next.load());
+        }
+
+        Pool with(Pool next) {
+            double weight = mean.weight() + next.mean.weight();
+            double share = next.mean.weight() / weight;
+            return new Pool(
+                    new Level(mean.load() + share * (next.mean.load() - mean.load()), mean.logLatency() + share * (next.mean.logLatency() - mean.logLatency()), weight),
+                    lowestLoad, next.highestLoad);
+        }
+
+        /** A pool far from the limit is a flat stretch and not noise on a slope, so the limit lies beyond all of it. */
+        Level level() {
+            double edge = mean.logLatency() > 0 ? lowestLoad : highestLoad;
+            double flatness = Math.min(1, Math.abs(mean.logLatency()) / FAR_FROM_THE_LIMIT);
+            return new Level(mean.load() + flatness * (edge - mean.load()), mean.logLatency(), mean.weight());
+        }
     }
 
     /** Joins the two levels by a curve that bends about as much as one of their neighbours says. */
@@ -81,9 +96,9 @@ final class Crossing {
             return loadAt(0, low, high, Math.min(power, -POWER_DOUBT));
         }
         double chord = loadAt(0, low, high, 1);
-        // Past a cliff the latency climbs in a straight line, which leads back to the latest that it can have begun.
+        // Past a cliff the latency climbs in a straight line, which leads back to where it began, unless it also jumped.
         double ledBack = higher == null ? Double.NaN : loadAt(0, high, higher, 1);
-        double latest = ledBack >= chord ? ledBack : high.load();
+        double latest = ledBack >= chord && random.nextBoolean() ? ledBack : high.load();
         boolean cliff = random.nextDouble() < Math.pow((high.logLatency() - low.logLatency()) / CLIFF, 2);
         return cliff ? chord + random.nextDouble() * (latest - chord) : Math.min(latest, loadAt(0, low, high, power));
     }

@@ -35,7 +35,10 @@ final class Settling {
     /** A latency moves faster than the load does near any limit, so it need not be as precise as throughput. */
     private static final double LATENCY_SLACK = 2;
 
-    private static final double PLAIN_MISS = 3;
+    /** Of a point's least size, what it runs before anything counts as plain: one long busy spell looks like overload. */
+private static final double GIVE_UP_SHARE = 0.125;
+
+private static final double PLAIN_MISS = 3;
     private static final double PLAIN_PASS = 0.25;
 
     /**
@@ -123,7 +126,10 @@ final class Settling {
             batchScale *= 2;
             warmUpBatches /= 2;
         }
-        if (plainlyMissesAnSlo()) {
+        if (ended < GIVE_UP_SHARE * rule.minRequests()) {
+    return false;
+}
+if (plainlyMissesAnSlo()) {
             gaveUp = load instanceof Load.Open;
             warmUpBatches = batches() - 2;
             return true;

@@ -29,6 +29,7 @@ public final class KnownServer {
     private static final int DENSE_SIMULATED_POINTS = 32;
     private static final double SCAN_RATIO = 1.25;
     private static final double RESOLUTION = 0.004;
+private static final double FLAT = 0.005;
 
     /** Makes a target for one trial. */
     @FunctionalInterface
@@ -101,13 +102,13 @@ public final class KnownServer {
                 points);
     }
 
-    /** The least load that gives 95% of the highest throughput, between whole streams if need be. */
+    /** The least load that gives 95% of the plateau, between whole streams if need be. */
     public OptionalDouble saturation() {
         if (family == Family.NO_KNEE) {
             return OptionalDouble.empty();
         }
         double peak = peakLoad();
-        double target = SaturationKnee.SHARE_OF_PLATEAU * throughput(peak);
+        double target = SaturationKnee.SHARE_OF_PLATEAU * plateau(peak);
         double below = lastThat(load -> throughput(load) < target, peak);
         double above = knob.isRate() ? below * (1 + RESOLUTION) : below + 1;
         return OptionalDouble.of(below
@@ -115,7 +116,13 @@ public final class KnownServer {
                         * Math.clamp((target - throughput(below)) / (throughput(above) - throughput(below)), 0, 1));
     }
 
-    public double peakLoad() {
+    /** The level at which throughput settles, which preemptions put a little below its peak; if it keeps falling, the peak. */
+private double plateau(double peakLoad) {
+    boolean settles = Math.abs(throughput(farLoad / SCAN_RATIO) / throughput(farLoad) - 1) < FLAT;
+    return throughput(settles ? farLoad : peakLoad);
+}
+
+public double peakLoad() {
         return highest(this::throughput);
     }
 

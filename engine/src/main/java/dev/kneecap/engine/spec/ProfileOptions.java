@@ -34,7 +34,10 @@ final class ProfileOptions {
     private static final Range BURSTINESS = new Range("a number from 0.01 to 100", x -> x >= 0.01 && x <= 100);
     private static final double SIMULATED_PRECISION = 0.02;
     private static final int SIMULATED_POINTS = 24;
-    private static final int SIMULATED_POINT_REQUESTS = 50_000;
+    private static final int SIMULATED_POINT_REQUESTS = 5000;
+private static final int QUEUE_POINT_REQUESTS = 100_000;
+/** The most requests that a simulated point gets, over the least. */
+private static final int SIMULATED_SPAN = 10;
     private static final int SWEEP_IN_FLIGHT = 512;
     private static final int SETTING_SWEEP_REQUESTS = 2000;
 
@@ -190,7 +193,8 @@ final class ProfileOptions {
         fields.require(knob.isRate() || !fields.has("burstiness"), "burstiness applies to axis=rate");
         AutoSearch defaults = AutoSearch.of(knob, slos);
         Range load = knob.isRate() ? Range.POSITIVE : Range.STREAMS;
-        return new AutoSearch(
+int maxRequests = fields.count("max_point_requests", Range.REQUESTS).orElse(Math.max(defaults.maxRequests(), SIMULATED_SPAN * minPointRequests()));
+return new AutoSearch(
                 knob,
                 latency,
                 slos,
@@ -200,8 +204,7 @@ final class ProfileOptions {
                 fields.count("max_points", Range.POINTS).orElse(live ? defaults.maxPoints() : SIMULATED_POINTS),
                 fields.number("start", load).orElse(0.0),
                 fields.number("max_load", load).orElse(knob.isRate() ? defaults.maxLoad() : maxInFlight()),
-                fields.count("max_point_requests", Range.REQUESTS)
-                        .orElse(live ? defaults.maxRequests() : SIMULATED_POINT_REQUESTS));
+                Math.min(minPointRequests(), maxRequests / 2), maxRequests);
     }
 
     /** GuideLLM's search for the most streams that keep their objectives. */
@@ -217,8 +220,15 @@ final class ProfileOptions {
                 fields.count("max_probes", Range.POINTS).orElse(15),
                 fields.count("initial_streams", Range.STREAMS).orElse(4),
                 fields.count("max_streams", Range.STREAMS).orElse(1024),
-                AutoSearch.DEFAULT_POINT_REQUESTS);
-    }
+                minPointRequests(), Math.max(AutoSearch.DEFAULT_POINT_REQUESTS, SIMULATED_SPAN * minPointRequests())); }
+
+private int minPointRequests() {
+    return switch (backend) {
+        case HttpBackend _ -> AutoSearch.DEFAULT_MIN_REQUESTS;
+        case QueueBackend _ -> QUEUE_POINT_REQUESTS;
+        default -> SIMULATED_POINT_REQUESTS;
+    };
+}
 
     private Search autoTune() {
         Knob knob = runnerKnob();

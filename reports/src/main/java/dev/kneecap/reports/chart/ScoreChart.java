@@ -1,5 +1,6 @@
 package dev.kneecap.reports.chart;
 
+import dev.kneecap.analysis.validation.Family;
 import dev.kneecap.analysis.validation.Experiment;
 import dev.kneecap.analysis.validation.Score;
 import java.io.IOException;
@@ -17,7 +18,7 @@ public final class ScoreChart {
 
     public static void writePng(List<Score> scores, OutputStream out) throws IOException {
         var byExperiment = scores.stream()
-                .filter(score -> score.isHeadline() && !Double.isNaN(score.right()))
+                .filter(score -> score.isHeadline() && !score.group().equals(Family.NO_KNEE.key()))
                 .collect(Collectors.groupingBy(Score::experiment, TreeMap::new, Collectors.toList()));
         Picture.writePng(List.copyOf(byExperiment.values()), ScoreChart::panel, out);
     }

@@ -33,7 +33,7 @@ final class TerminalPlot {
         }
         double right =
                 positions.stream().mapToDouble(Position::throughput).max().orElseThrow();
-        double top = positions.stream().mapToDouble(Position::latencyMs).max().orElseThrow();
+        double top = findings.topLatencyMs();
 
         char[][] grid = new char[ROWS][COLUMNS];
         Arrays.stream(grid).forEach(row -> Arrays.fill(row, ' '));
@@ -42,12 +42,12 @@ final class TerminalPlot {
                 .toList();
         lines.forEach(slo -> Arrays.fill(grid[cellFor(slo.limitMs(), top, ROWS)], '-'));
         for (JudgedPoint point : placed) {
-            char[] row = grid[cellFor(point.placed().latencyMs(), top, ROWS)];
+            char[] row = grid[cellFor(Math.min(top, point.placed().latencyMs()), top, ROWS)];
             int column = cellFor(point.placed().throughput(), right, COLUMNS);
             row[column] = MARKS.charAt(Math.max(MARKS.indexOf(row[column]), MARKS.indexOf(mark(point))));
         }
 
-        String topLabel = Words.duration(top);
+        String topLabel = (positions.stream().anyMatch(each -> each.latencyMs() > top) ? "over " : "") + Words.duration(top);
         String margin = " ".repeat(topLabel.length() + 2);
         StringBuilder text = new StringBuilder("  " + Words.latency(findings.shownLatency()) + "\n");
         for (int row = ROWS - 1; row >= 0; row--) {

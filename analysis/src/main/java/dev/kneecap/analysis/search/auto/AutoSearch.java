@@ -28,6 +28,7 @@ import java.util.OptionalDouble;
  * @param findsKnees whether to look for the saturation and power knees too; always so without SLOs
  * @param precision the search ends once its answer's 90% interval reaches no further than this share either side
  * @param startLoad the first load; 0 to let the search choose
+ * @param minRequests the least that a sustained point measures
  * @param maxRequests the most that one point may send
  */
 public record AutoSearch(
@@ -38,13 +39,13 @@ public record AutoSearch(
         double precision,
         int maxPoints,
         double startLoad,
-        double maxLoad,
-        int maxRequests)
+        double maxLoad, int minRequests, int maxRequests)
         implements Search {
 
     public static final double KNEE_PRECISION = 0.1;
     public static final double CAPACITY_PRECISION = 0.05;
     public static final int DEFAULT_POINTS = 12;
+public static final int DEFAULT_MIN_REQUESTS = 16;
     public static final int DEFAULT_POINT_REQUESTS = 20_000;
 
     private static final double START_STREAMS = 4;
@@ -52,8 +53,8 @@ public record AutoSearch(
     private static final double START_IN_FLIGHT = 2;
 
     private static final int SCOUT_REQUESTS = 2;
-    private static final int MIN_REQUESTS = 16;
-    private static final int MIN_TAIL_REQUESTS = 5;
+    
+    private static final int MIN_TAIL_REQUESTS = 10;
     /** A point's own error, as a share of the answer's precision. */
     private static final double POINT_ERROR = 0.2;
 
@@ -70,8 +71,7 @@ public record AutoSearch(
                 slos.isEmpty() ? KNEE_PRECISION : CAPACITY_PRECISION,
                 DEFAULT_POINTS,
                 0,
-                knob.isRate() ? Double.POSITIVE_INFINITY : 10_240,
-                DEFAULT_POINT_REQUESTS);
+                knob.isRate() ? Double.POSITIVE_INFINITY : 10_240, DEFAULT_MIN_REQUESTS, DEFAULT_POINT_REQUESTS);
     }
 
     @Override
@@ -79,7 +79,7 @@ public record AutoSearch(
         OptionalDouble start = start(prober);
         Optional<Probe> next = start.stream().mapToObj(Probe::scout).findFirst();
         Findings findings = null;
-        int precisePoints = 0;
+        var preciseLoads = new ArrayList<Double>();
         AutoResult.Stop stop = AutoResult.Stop.HALTED;
         var points = new ArrayList<Measurement>();
         while (next.isPresent()) {
@@ -91,8 +91,8 @@ public record AutoSearch(
             }
             points.add(point.get());
             findings = Findings.of(Curves.of(points).getFirst(), latency, slos);
-            precisePoints += probe.effort() < 1 ? 0 : 1;
-            next = next(findings, start.orElseThrow(), precisePoints);
+            if (probe.effort() >= 1) { preciseLoads.add(allowed(probe.load())); }
+            next = next(findings, start.orElseThrow(), preciseLoads);
             if (next.isEmpty() || points.size() == maxPoints) {
                 stop = next.isPresent() ? AutoResult.Stop.OUT_OF_POINTS : AutoResult.Stop.DONE;
                 break;
@@ -111,9 +111,9 @@ public record AutoSearch(
                 .findFirst();
     }
 
-    private Optional<Probe> next(Findings findings, double start, int precisePoints) {
+    private Optional<Probe> next(Findings findings, double start, List<Double> preciseLoads) {
         Optional<Probe> forCapacity =
-                slos.isEmpty() ? Optional.empty() : new CapacityPlanner(this, findings, start, precisePoints).next();
+                slos.isEmpty() ? Optional.empty() : new CapacityPlanner(this, findings, start, preciseLoads).next();
         return forCapacity.or(() -> findsKnees ? new KneePlanner(this, findings).next() : Optional.empty());
     }
 
@@ -144,7 +144,7 @@ public record AutoSearch(
                 ? 0
                 : Math.max(MIN_TAIL_REQUESTS / rarestMiss, knob.isRate() && !slos.isEmpty() ? enough : 0);
         var settled = new Rule.Settled(
-                pointError() / Math.sqrt(effort), (int) Math.max(MIN_REQUESTS, least), (int) enough, maxRequests);
+                pointError() / Math.sqrt(effort), (int) Math.max(minRequests, least), (int) enough, maxRequests);
         return (plan.isSized() ? plan : plan.with(settled)).withSeed(plan.seed() + plan.index());
     }
 

@@ -18,15 +18,18 @@ final class CapacityPlanner {
     private static final double IDLE_SHARE = 1 / 200.0;
     /** Points are worth measuring precisely once the capacity is known to this share. */
     private static final double CLOSE = 0.25;
+/** If this many rough points have not come that close, their noise is what stands in the way. */
+private static final int MAX_SCOUTS = 6;
+
+private static final double ROOM_TO_SPARE = 0.55;
 
     private final AutoSearch search;
     private final Findings findings;
     private final List<OperatingPoint> points;
     private final double start;
-    private final int precisePoints;
+    private final List<Double> preciseLoads;
 
-    CapacityPlanner(AutoSearch search, Findings findings, double start, int precisePoints) {
-        this.precisePoints = precisePoints;
+    CapacityPlanner(AutoSearch search, Findings findings, double start, List<Double> preciseLoads) { this.preciseLoads = preciseLoads;
         this.search = search;
         this.findings = findings;
         this.start = start;
@@ -74,22 +77,33 @@ final class CapacityPlanner {
         return Optional.of(Probe.scout(next)).filter(_ -> next > top.load());
     }
 
-    /** The capacity is a load that was measured, so the last point aims just under the estimate. */
+    /** A short point can fall behind by bad luck, or while the batch fills. With latency to spare, that needs a second look. */
+private boolean restsOnAShortPoint(Capacity capacity, Estimate estimate) {
+    return search.knob().isRate()
+            && capacity.highestLoad() * LEAST_STRIDE > estimate.load()
+            && capacity.slos().stream().allMatch(slo -> capacity.point().latenciesMs().getOrDefault(slo.latency(), 0.0) < ROOM_TO_SPARE * slo.limitMs())
+            && preciseLoads.stream().noneMatch(load -> load > capacity.highestLoad());
+}
+
+/** The capacity is a load that was measured, so the last point aims just under the estimate. */
     private Optional<Probe> closer(Capacity capacity, Estimate estimate) {
         Interval interval = Objects.requireNonNull(estimate.interval());
         if (interval.relativeHalfWidth() > CLOSE) {
-            return Optional.of(Probe.scout(Math.max(
-                    Math.sqrt(interval.low() * interval.high()),
-                    search.knob().isRate() ? 0 : capacity.highestLoad() + 1)));
-        }
+    double middle = Math.max(Math.sqrt(interval.low() * interval.high()), search.knob().isRate() ? 0 : capacity.highestLoad() + 1);
+    return Optional.of(points.size() < MAX_SCOUTS ? Probe.scout(middle) : Probe.precise(middle));
+}
+if (restsOnAShortPoint(capacity, estimate)) {
+    return Optional.of(Probe.precise(LEAST_STRIDE * Math.max(capacity.highestLoad(), estimate.load())));
+}
         boolean shown = capacity.highestLoad() >= (1 - search.precision()) * estimate.load() && !capacity.unsupported();
-        if (shown && interval.relativeHalfWidth() <= search.precision()) {
+        double doubt = Math.max(interval.high() / estimate.load(), estimate.load() / interval.low()) - 1;
+if (shown && doubt <= search.precision()) {
             return Optional.empty();
         }
         double load = search.allowed(shown ? estimate.load() : (1 - search.precision() / 2) * estimate.load());
         boolean repeats = !search.knob().isRate() && load == capacity.highestLoad() && !capacity.unsupported();
         // A queue near its limit is slow to show its habits, so one long point tells more than several short ones.
-        double effort = search.knob().isRate() ? Math.min(MAX_EFFORT, Math.scalb(1.0, precisePoints)) : 1;
+        double effort = search.knob().isRate() ? Math.min(MAX_EFFORT, Math.scalb(1.0, preciseLoads.size())) : 1;
         return Optional.of(new Probe(repeats && load < interval.high() ? load + 1 : load, effort));
     }
 }
