@@ -69,18 +69,22 @@ public record Capacity(
     }
 
     /** A point that passed above the load at which its neighbours put the limit was lucky, and is passed over. */
-public Capacity upTo(double limit, Curve curve) {
-    if (load <= limit || point.latencyErrorsMs().isEmpty()) {
-        return this;
+    public Capacity upTo(double limit, Curve curve) {
+        if (load <= limit || point.latencyErrorsMs().isEmpty()) {
+            return this;
+        }
+        List<OperatingPoint> kept = curve.points().stream()
+                .filter(each -> each.load() <= limit
+                        || !isMeasured(each, slos)
+                        || !meets(each, slos)
+                        || !each.caveats().isEmpty())
+                .toList();
+        var without =
+                new Curve(curve.name(), curve.axis(), curve.origin(), curve.throughputOrigin(), curve.arrivals(), kept);
+        return Objects.requireNonNullElse(of(without, slos).value(), this);
     }
-    List<OperatingPoint> kept = curve.points().stream()
-            .filter(each -> each.load() <= limit || !isMeasured(each, slos) || !meets(each, slos) || !each.caveats().isEmpty())
-            .toList();
-    var without = new Curve(curve.name(), curve.axis(), curve.origin(), curve.throughputOrigin(), curve.arrivals(), kept);
-    return Objects.requireNonNullElse(of(without, slos).value(), this);
-}
 
-/** On a plateau the fastest point is only the luckiest, so the highest load within noise of it is taken. */
+    /** On a plateau the fastest point is only the luckiest, so the highest load within noise of it is taken. */
     private static OperatingPoint asGoodAs(OperatingPoint fastest, List<OperatingPoint> points, Curve curve) {
         return points.stream()
                 .filter(point -> {

@@ -1,6 +1,5 @@
 package dev.kneecap.analysis.findings;
 
-import java.util.function.Predicate;
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.curve.Answer;
 import dev.kneecap.analysis.curve.Axis;
@@ -19,6 +18,7 @@ import dev.kneecap.analysis.knee.SaturationKnee;
 import dev.kneecap.analysis.knee.SegmentedKnee;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,7 +49,7 @@ public record Findings(
     /** Dominance compares every pair, and no sweep comes near this size. */
     private static final int MAX_POINTS = 10_000;
 
-private static final double OFF_THE_CHART = 20;
+    private static final double OFF_THE_CHART = 20;
 
     public static Findings of(Curve curve, Latency latency, List<Slo> slos) {
         BadInputException.require(
@@ -66,8 +66,9 @@ private static final double OFF_THE_CHART = 20;
         SaturationKnee saturation = SaturationKnee.find(curve, wall);
         Answer<Capacity> capacity = slos.isEmpty() ? Answer.none("no SLO was given") : Capacity.of(curve, slos);
         Capacity passed = capacity.value();
-Estimate limit = passed == null ? null : CapacityEstimate.of(curve, passed).orElse(null);
-return new Findings(
+        Estimate limit =
+                passed == null ? null : CapacityEstimate.of(curve, passed).orElse(null);
+        return new Findings(
                 curve,
                 latency,
                 List.copyOf(slos),
@@ -79,7 +80,8 @@ return new Findings(
                 power,
                 SegmentedKnee.fit(Reading.of(curve)),
                 saturation,
-                passed == null || limit == null ? capacity : Answer.of(passed.upTo(limit.load(), curve)), limit,
+                passed == null || limit == null ? capacity : Answer.of(passed.upTo(limit.load(), curve)),
+                limit,
                 curve.axis().equals(Axis.RATE) ? Capacity.of(curve, List.of()) : Answer.none("the load is not a rate"),
                 NextLoads.of(curve, power, saturation));
     }
@@ -98,17 +100,21 @@ return new Findings(
     }
 
     /** The highest latency worth drawing. In overload it grows with the point's length, and would flatten the rest. */
-public double topLatencyMs() {
-    double highest = slowestMs(_ -> true);
-    double sustained = slowestMs(point -> !point.isOverloaded());
-    return sustained > 0 && highest > OFF_THE_CHART * sustained ? 2 * sustained : highest;
-}
+    public double topLatencyMs() {
+        double highest = slowestMs(_ -> true);
+        double sustained = slowestMs(point -> !point.isOverloaded());
+        return sustained > 0 && highest > OFF_THE_CHART * sustained ? 2 * sustained : highest;
+    }
 
-private double slowestMs(Predicate<OperatingPoint> which) {
-    return placedPoints().stream().filter(each -> which.test(each.point())).mapToDouble(each -> each.placed().latencyMs()).max().orElse(0);
-}
+    private double slowestMs(Predicate<OperatingPoint> which) {
+        return placedPoints().stream()
+                .filter(each -> which.test(each.point()))
+                .mapToDouble(each -> each.placed().latencyMs())
+                .max()
+                .orElse(0);
+    }
 
-/** The promises about the very figure on the y axis, which a picture can show as lines. */
+    /** The promises about the very figure on the y axis, which a picture can show as lines. */
     public List<Slo> slosOnTheAxis() {
         return slos.stream()
                 .filter(slo ->

@@ -25,22 +25,23 @@ public final class CapacityEstimate {
     private static final double PLAINLY_BEHIND = 0.85;
 
     private static final double SHORT_POINT_NOISE = 0.05;
-private static final double SURE = 2;
+    private static final double SURE = 2;
     /** Arrivals bunch differently in each point, which acts like an error in its rate, this large beside its throughput's. */
     private static final double BUNCHING = 0.7;
 
     /** That shared error, beside the throughput error of the longest point near the limit. */
-private static final double UNSEEN = 0.9;
-private static final double NEAR = 0.2;
+    private static final double UNSEEN = 0.9;
 
-private static final Set<Caveat> EXCUSABLE = Set.of(Caveat.TOO_SHORT, Caveat.GROWING_QUEUE, Caveat.FELL_BEHIND);
+    private static final double NEAR = 0.2;
+
+    private static final Set<Caveat> EXCUSABLE = Set.of(Caveat.TOO_SHORT, Caveat.GROWING_QUEUE, Caveat.FELL_BEHIND);
 
     private final Curve curve;
     private final Capacity capacity;
     private final boolean ownRates;
     private final boolean counted;
-/** A rate that some point surely served. No lower one can have been too much, whatever a short point showed. */
-private final double surelyServed;
+    /** A rate that some point surely served. No lower one can have been too much, whatever a short point showed. */
+    private final double surelyServed;
     /** The first point above the capacity that was not sustained. */
     private final @Nullable OperatingPoint beyond;
 
@@ -52,10 +53,14 @@ private final double surelyServed;
         ownRates = curve.axis().equals(Axis.RATE) && curve.arrivals() != null;
         counted =
                 !curve.axis().equals(Axis.RATE) && curve.throttled().stream().allMatch(point -> point.load() % 1 == 0);
-        surelyServed = !ownRates ? 0 : curve.throttled().stream()
-    .mapToDouble(point -> Objects.requireNonNullElse(point.requestsPerSecond(), 0.0) * Math.exp(-SURE * servedNoise(point)))
-    .max().orElse(0);
-beyond = curve.throttled().stream()
+        surelyServed = !ownRates
+                ? 0
+                : curve.throttled().stream()
+                        .mapToDouble(point -> Objects.requireNonNullElse(point.requestsPerSecond(), 0.0)
+                                * Math.exp(-SURE * servedNoise(point)))
+                        .max()
+                        .orElse(0);
+        beyond = curve.throttled().stream()
                 .filter(point -> point.load() > capacity.highestLoad()
                         && !point.caveats().isEmpty()
                         && !point.hidesTheServer())
@@ -94,7 +99,8 @@ beyond = curve.throttled().stream()
     private boolean isBehind(OperatingPoint point) {
         Double served = point.requestsPerSecond();
         return curve.axis().equals(Axis.RATE)
-                && served != null && point.load() > surelyServed
+                && served != null
+                && point.load() > surelyServed
                 && !point.caveats().isEmpty()
                 && !point.caveats().contains(Caveat.FAILURES)
                 && served < point.load() * (point.isOverloaded() ? 1 - servedNoise(point) : PLAINLY_BEHIND);
@@ -125,10 +131,12 @@ beyond = curve.throttled().stream()
     private double draw(double[] scatters, RandomGenerator random) {
         double ceiling = ceiling(random);
         // With nothing measured beyond the last point, its own noise says how far past it the limit may lie.
-double load = beyond == null && ownRates
-        ? ceiling * Math.exp(Math.abs(points.getLast().relativeThroughputError().orElse(0) * random.nextGaussian()))
-        : ceiling;
-for (int i = 0; i < scatters.length; i++) {
+        double load = beyond == null && ownRates
+                ? ceiling
+                        * Math.exp(Math.abs(
+                                points.getLast().relativeThroughputError().orElse(0) * random.nextGaussian()))
+                : ceiling;
+        for (int i = 0; i < scatters.length; i++) {
             Slo slo = capacity.slos().get(i);
             var levels = new ArrayList<Level>();
             for (OperatingPoint point : points) {
@@ -161,15 +169,18 @@ for (int i = 0; i < scatters.length; i++) {
     }
 
     /** Short points all miss the same rare queues, so part of their error does not average out. */
-private double unseen(double load) {
-    return !ownRates ? 0 : UNSEEN * points.stream()
-            .filter(point -> Math.abs(Math.log(point.load() / load)) < NEAR)
-            .flatMapToDouble(point -> point.relativeThroughputError().stream())
-            .min()
-            .orElse(0);
-}
+    private double unseen(double load) {
+        return !ownRates
+                ? 0
+                : UNSEEN
+                        * points.stream()
+                                .filter(point -> Math.abs(Math.log(point.load() / load)) < NEAR)
+                                .flatMapToDouble(point -> point.relativeThroughputError().stream())
+                                .min()
+                                .orElse(0);
+    }
 
-/** A short point's latency can be very steady, for want of the rare queue that a long one meets. */
+    /** A short point's latency can be very steady, for want of the rare queue that a long one meets. */
     private double weight(OperatingPoint point, double noise) {
         return Math.pow(
                 ownRates ? Math.max(LEAST_NOISE, point.relativeThroughputError().orElse(noise)) : noise, -2);
@@ -192,8 +203,9 @@ private double unseen(double load) {
         if (isBehind(beyond)) {
             double served = Objects.requireNonNull(beyond.requestsPerSecond())
                     * Math.exp(servedNoise(beyond) * random.nextGaussian());
-            double sustained = ownRates ? Math.max(surelyServed, carriedLoad(capacity.point(), random)) : capacity.load();
-return Math.min(beyond.load(), Math.max(served, sustained));
+            double sustained =
+                    ownRates ? Math.max(surelyServed, carriedLoad(capacity.point(), random)) : capacity.load();
+            return Math.min(beyond.load(), Math.max(served, sustained));
         }
         // If its latency explains the point, that is what places the limit; otherwise nothing does.
         return misses(beyond)

@@ -17,7 +17,7 @@ final class Crossing {
     /** A rise of this much log latency between two levels is a cliff, which could be anywhere between them. */
     private static final double CLIFF = 4;
 
-private static final double FAR_FROM_THE_LIMIT = 0.3;
+    private static final double FAR_FROM_THE_LIMIT = 0.3;
 
     /**
      * A latency at a load.
@@ -66,15 +66,20 @@ private static final double FAR_FROM_THE_LIMIT = 0.3;
 
     private record Pool(Level mean, double lowestLoad, double highestLoad) {
         boolean isOutOfOrderWith(Level next) {
-            return Double.isFinite(mean.logLatency()) && (mean.logLatency() > next.logLatency() || mean.load() >= next.load());
+            return Double.isFinite(mean.logLatency())
+                    && (mean.logLatency() > next.logLatency() || mean.load() >= next.load());
         }
 
         Pool with(Pool next) {
             double weight = mean.weight() + next.mean.weight();
             double share = next.mean.weight() / weight;
             return new Pool(
-                    new Level(mean.load() + share * (next.mean.load() - mean.load()), mean.logLatency() + share * (next.mean.logLatency() - mean.logLatency()), weight),
-                    lowestLoad, next.highestLoad);
+                    new Level(
+                            mean.load() + share * (next.mean.load() - mean.load()),
+                            mean.logLatency() + share * (next.mean.logLatency() - mean.logLatency()),
+                            weight),
+                    lowestLoad,
+                    next.highestLoad);
         }
 
         /** A pool far from the limit is a flat stretch and not noise on a slope, so the limit lies beyond all of it. */
@@ -96,7 +101,8 @@ private static final double FAR_FROM_THE_LIMIT = 0.3;
             return loadAt(0, low, high, Math.min(power, -POWER_DOUBT));
         }
         double chord = loadAt(0, low, high, 1);
-        // Past a cliff the latency climbs in a straight line, which leads back to where it began, unless it also jumped.
+        // Past a cliff the latency climbs in a straight line, which leads back to where it began, unless it also
+        // jumped.
         double ledBack = higher == null ? Double.NaN : loadAt(0, high, higher, 1);
         double latest = ledBack >= chord && random.nextBoolean() ? ledBack : high.load();
         boolean cliff = random.nextDouble() < Math.pow((high.logLatency() - low.logLatency()) / CLIFF, 2);

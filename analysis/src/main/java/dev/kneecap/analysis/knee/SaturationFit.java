@@ -28,7 +28,8 @@ public final class SaturationFit {
     /** Saturation lies above any load that gave less than this share of the highest throughput, on the way up. */
     private static final double PLAINLY_UNSATURATED = 0.5;
 
-    /** However precise the points, the shapes come in steps, and so leave this much doubt. */ public static final double SHAPE_DOUBT = 0.025;
+    /** However precise the points, the shapes come in steps, and so leave this much doubt. */
+    public static final double SHAPE_DOUBT = 0.025;
 
     private static final double BEYOND_THE_SWEEP = Math.log(4);
     private static final double OUTLIER_DEVIATIONS = 2.5;

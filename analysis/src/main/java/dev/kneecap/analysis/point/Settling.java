@@ -36,9 +36,9 @@ final class Settling {
     private static final double LATENCY_SLACK = 2;
 
     /** Of a point's least size, what it runs before anything counts as plain: one long busy spell looks like overload. */
-private static final double GIVE_UP_SHARE = 0.125;
+    private static final double GIVE_UP_SHARE = 0.125;
 
-private static final double PLAIN_MISS = 3;
+    private static final double PLAIN_MISS = 3;
     private static final double PLAIN_PASS = 0.25;
 
     /**
@@ -127,9 +127,9 @@ private static final double PLAIN_MISS = 3;
             warmUpBatches /= 2;
         }
         if (ended < GIVE_UP_SHARE * rule.minRequests()) {
-    return false;
-}
-if (plainlyMissesAnSlo()) {
+            return false;
+        }
+        if (plainlyMissesAnSlo()) {
             gaveUp = load instanceof Load.Open;
             warmUpBatches = batches() - 2;
             return true;

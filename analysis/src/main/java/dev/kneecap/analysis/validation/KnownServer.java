@@ -29,7 +29,7 @@ public final class KnownServer {
     private static final int DENSE_SIMULATED_POINTS = 32;
     private static final double SCAN_RATIO = 1.25;
     private static final double RESOLUTION = 0.004;
-private static final double FLAT = 0.005;
+    private static final double FLAT = 0.005;
 
     /** Makes a target for one trial. */
     @FunctionalInterface
@@ -117,12 +117,12 @@ private static final double FLAT = 0.005;
     }
 
     /** The level at which throughput settles, which preemptions put a little below its peak; if it keeps falling, the peak. */
-private double plateau(double peakLoad) {
-    boolean settles = Math.abs(throughput(farLoad / SCAN_RATIO) / throughput(farLoad) - 1) < FLAT;
-    return throughput(settles ? farLoad : peakLoad);
-}
+    private double plateau(double peakLoad) {
+        boolean settles = Math.abs(throughput(farLoad / SCAN_RATIO) / throughput(farLoad) - 1) < FLAT;
+        return throughput(settles ? farLoad : peakLoad);
+    }
 
-public double peakLoad() {
+    public double peakLoad() {
         return highest(this::throughput);
     }
 

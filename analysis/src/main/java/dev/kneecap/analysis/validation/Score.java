@@ -61,8 +61,9 @@ public record Score(
         List<String> methods = attempts.stream().map(Attempt::method).distinct().toList();
         return groups.entrySet().stream()
                 .map(group -> of(group.getKey().group(), group.getValue()))
-// Capacity is searched for on one family only.
-.filter(score -> score.experiment() != Experiment.CAPACITY_SEARCH || !score.group().equals(Family.SIMULATED.key()))
+                // Capacity is searched for on one family only.
+                .filter(score -> score.experiment() != Experiment.CAPACITY_SEARCH
+                        || !score.group().equals(Family.SIMULATED.key()))
                 .sorted(Comparator.comparing(Score::experiment)
                         .thenComparingInt(score -> methods.indexOf(score.method())))
                 .toList();

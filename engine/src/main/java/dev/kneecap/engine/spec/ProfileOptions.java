@@ -35,9 +35,10 @@ final class ProfileOptions {
     private static final double SIMULATED_PRECISION = 0.02;
     private static final int SIMULATED_POINTS = 24;
     private static final int SIMULATED_POINT_REQUESTS = 5000;
-private static final int QUEUE_POINT_REQUESTS = 100_000;
-/** The most requests that a simulated point gets, over the least. */
-private static final int SIMULATED_SPAN = 10;
+    private static final int QUEUE_POINT_REQUESTS = 100_000;
+    /** The most requests that a simulated point gets, over the least. */
+    private static final int SIMULATED_SPAN = 10;
+
     private static final int SWEEP_IN_FLIGHT = 512;
     private static final int SETTING_SWEEP_REQUESTS = 2000;
 
@@ -193,8 +194,9 @@ private static final int SIMULATED_SPAN = 10;
         fields.require(knob.isRate() || !fields.has("burstiness"), "burstiness applies to axis=rate");
         AutoSearch defaults = AutoSearch.of(knob, slos);
         Range load = knob.isRate() ? Range.POSITIVE : Range.STREAMS;
-int maxRequests = fields.count("max_point_requests", Range.REQUESTS).orElse(Math.max(defaults.maxRequests(), SIMULATED_SPAN * minPointRequests()));
-return new AutoSearch(
+        int maxRequests = fields.count("max_point_requests", Range.REQUESTS)
+                .orElse(Math.max(defaults.maxRequests(), SIMULATED_SPAN * minPointRequests()));
+        return new AutoSearch(
                 knob,
                 latency,
                 slos,
@@ -204,7 +206,8 @@ return new AutoSearch(
                 fields.count("max_points", Range.POINTS).orElse(live ? defaults.maxPoints() : SIMULATED_POINTS),
                 fields.number("start", load).orElse(0.0),
                 fields.number("max_load", load).orElse(knob.isRate() ? defaults.maxLoad() : maxInFlight()),
-                Math.min(minPointRequests(), maxRequests / 2), maxRequests);
+                Math.min(minPointRequests(), maxRequests / 2),
+                maxRequests);
     }
 
     /** GuideLLM's search for the most streams that keep their objectives. */
@@ -220,15 +223,17 @@ return new AutoSearch(
                 fields.count("max_probes", Range.POINTS).orElse(15),
                 fields.count("initial_streams", Range.STREAMS).orElse(4),
                 fields.count("max_streams", Range.STREAMS).orElse(1024),
-                minPointRequests(), Math.max(AutoSearch.DEFAULT_POINT_REQUESTS, SIMULATED_SPAN * minPointRequests())); }
+                minPointRequests(),
+                Math.max(AutoSearch.DEFAULT_POINT_REQUESTS, SIMULATED_SPAN * minPointRequests()));
+    }
 
-private int minPointRequests() {
-    return switch (backend) {
-        case HttpBackend _ -> AutoSearch.DEFAULT_MIN_REQUESTS;
-        case QueueBackend _ -> QUEUE_POINT_REQUESTS;
-        default -> SIMULATED_POINT_REQUESTS;
-    };
-}
+    private int minPointRequests() {
+        return switch (backend) {
+            case HttpBackend _ -> AutoSearch.DEFAULT_MIN_REQUESTS;
+            case QueueBackend _ -> QUEUE_POINT_REQUESTS;
+            default -> SIMULATED_POINT_REQUESTS;
+        };
+    }
 
     private Search autoTune() {
         Knob knob = runnerKnob();

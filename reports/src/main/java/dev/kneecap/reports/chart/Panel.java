@@ -46,7 +46,8 @@ final class Panel {
         List<Position> all = curves.stream()
                 .flatMap(each -> positions(each, _ -> true).stream())
                 .toList();
-        double slowestMs = curves.stream().mapToDouble(Findings::topLatencyMs).max().orElseThrow();
+        double slowestMs =
+                curves.stream().mapToDouble(Findings::topLatencyMs).max().orElseThrow();
         this.right =
                 HEADROOM * all.stream().mapToDouble(Position::throughput).max().orElseThrow();
         this.topMs = HEADROOM
@@ -124,10 +125,12 @@ final class Panel {
     }
 
     private void addMarks(String name, Marker marker, Function<Findings, List<Position>> where) {
-        List<Position> positions =
-                curves.stream().flatMap(each -> where.apply(each).stream())
-// A mark that is off the chart is shown at its top.
-.map(at -> new Position(at.point(), at.throughput(), Math.min(at.latencyMs(), topMs))).toList(); if (!positions.isEmpty()) {
+        List<Position> positions = curves.stream()
+                .flatMap(each -> where.apply(each).stream())
+                // A mark that is off the chart is shown at its top.
+                .map(at -> new Position(at.point(), at.throughput(), Math.min(at.latencyMs(), topMs)))
+                .toList();
+        if (!positions.isEmpty()) {
             add(name, positions, Picture.INK, marker).setLineStyle(SeriesLines.NONE);
         }
     }

@@ -1,7 +1,7 @@
 package dev.kneecap.reports.chart;
 
-import dev.kneecap.analysis.validation.Family;
 import dev.kneecap.analysis.validation.Experiment;
+import dev.kneecap.analysis.validation.Family;
 import dev.kneecap.analysis.validation.Score;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -47,7 +47,8 @@ final class TerminalPlot {
             row[column] = MARKS.charAt(Math.max(MARKS.indexOf(row[column]), MARKS.indexOf(mark(point))));
         }
 
-        String topLabel = (positions.stream().anyMatch(each -> each.latencyMs() > top) ? "over " : "") + Words.duration(top);
+        String topLabel =
+                (positions.stream().anyMatch(each -> each.latencyMs() > top) ? "over " : "") + Words.duration(top);
         String margin = " ".repeat(topLabel.length() + 2);
         StringBuilder text = new StringBuilder("  " + Words.latency(findings.shownLatency()) + "\n");
         for (int row = ROWS - 1; row >= 0; row--) {

@@ -101,8 +101,10 @@ class ConsoleSummaryTest {
                 .toList();
         assertThat(rows).hasSize(TerminalPlot.ROWS);
         assertThat(rows.getFirst().indexOf('x')).isEqualTo(TerminalPlot.COLUMNS - 1);
-        assertThat(rows.getLast().indexOf('o')).isEqualTo(TerminalPlot.COLUMNS / 8);
-        assertThat(rows.getLast()).endsWith("K");
+        // The overloaded points are off the chart, whose top is twice the knee's latency.
+        assertThat(rows.get(TerminalPlot.ROWS / 2 - 1)).endsWith("K");
+        assertThat(rows.get(TerminalPlot.ROWS / 2).indexOf('o')).isEqualTo(TerminalPlot.COLUMNS / 8);
+        assertThat(rows.getLast()).isEmpty();
     }
 
     @Test

@@ -39,13 +39,15 @@ public record AutoSearch(
         double precision,
         int maxPoints,
         double startLoad,
-        double maxLoad, int minRequests, int maxRequests)
+        double maxLoad,
+        int minRequests,
+        int maxRequests)
         implements Search {
 
     public static final double KNEE_PRECISION = 0.1;
     public static final double CAPACITY_PRECISION = 0.05;
     public static final int DEFAULT_POINTS = 12;
-public static final int DEFAULT_MIN_REQUESTS = 16;
+    public static final int DEFAULT_MIN_REQUESTS = 16;
     public static final int DEFAULT_POINT_REQUESTS = 20_000;
 
     private static final double START_STREAMS = 4;
@@ -53,7 +55,7 @@ public static final int DEFAULT_MIN_REQUESTS = 16;
     private static final double START_IN_FLIGHT = 2;
 
     private static final int SCOUT_REQUESTS = 2;
-    
+
     private static final int MIN_TAIL_REQUESTS = 10;
     /** A point's own error, as a share of the answer's precision. */
     private static final double POINT_ERROR = 0.2;
@@ -71,7 +73,9 @@ public static final int DEFAULT_MIN_REQUESTS = 16;
                 slos.isEmpty() ? KNEE_PRECISION : CAPACITY_PRECISION,
                 DEFAULT_POINTS,
                 0,
-                knob.isRate() ? Double.POSITIVE_INFINITY : 10_240, DEFAULT_MIN_REQUESTS, DEFAULT_POINT_REQUESTS);
+                knob.isRate() ? Double.POSITIVE_INFINITY : 10_240,
+                DEFAULT_MIN_REQUESTS,
+                DEFAULT_POINT_REQUESTS);
     }
 
     @Override
@@ -91,7 +95,9 @@ public static final int DEFAULT_MIN_REQUESTS = 16;
             }
             points.add(point.get());
             findings = Findings.of(Curves.of(points).getFirst(), latency, slos);
-            if (probe.effort() >= 1) { preciseLoads.add(allowed(probe.load())); }
+            if (probe.effort() >= 1) {
+                preciseLoads.add(allowed(probe.load()));
+            }
             next = next(findings, start.orElseThrow(), preciseLoads);
             if (next.isEmpty() || points.size() == maxPoints) {
                 stop = next.isPresent() ? AutoResult.Stop.OUT_OF_POINTS : AutoResult.Stop.DONE;

@@ -18,10 +18,10 @@ final class CapacityPlanner {
     private static final double IDLE_SHARE = 1 / 200.0;
     /** Points are worth measuring precisely once the capacity is known to this share. */
     private static final double CLOSE = 0.25;
-/** If this many rough points have not come that close, their noise is what stands in the way. */
-private static final int MAX_SCOUTS = 6;
+    /** If this many rough points have not come that close, their noise is what stands in the way. */
+    private static final int MAX_SCOUTS = 6;
 
-private static final double ROOM_TO_SPARE = 0.55;
+    private static final double ROOM_TO_SPARE = 0.55;
 
     private final AutoSearch search;
     private final Findings findings;
@@ -29,7 +29,8 @@ private static final double ROOM_TO_SPARE = 0.55;
     private final double start;
     private final List<Double> preciseLoads;
 
-    CapacityPlanner(AutoSearch search, Findings findings, double start, List<Double> preciseLoads) { this.preciseLoads = preciseLoads;
+    CapacityPlanner(AutoSearch search, Findings findings, double start, List<Double> preciseLoads) {
+        this.preciseLoads = preciseLoads;
         this.search = search;
         this.findings = findings;
         this.start = start;
@@ -78,26 +79,30 @@ private static final double ROOM_TO_SPARE = 0.55;
     }
 
     /** A short point can fall behind by bad luck, or while the batch fills. With latency to spare, that needs a second look. */
-private boolean restsOnAShortPoint(Capacity capacity, Estimate estimate) {
-    return search.knob().isRate()
-            && capacity.highestLoad() * LEAST_STRIDE > estimate.load()
-            && capacity.slos().stream().allMatch(slo -> capacity.point().latenciesMs().getOrDefault(slo.latency(), 0.0) < ROOM_TO_SPARE * slo.limitMs())
-            && preciseLoads.stream().noneMatch(load -> load > capacity.highestLoad());
-}
+    private boolean restsOnAShortPoint(Capacity capacity, Estimate estimate) {
+        return search.knob().isRate()
+                && capacity.highestLoad() * LEAST_STRIDE > estimate.load()
+                && capacity.slos().stream()
+                        .allMatch(slo -> capacity.point().latenciesMs().getOrDefault(slo.latency(), 0.0)
+                                < ROOM_TO_SPARE * slo.limitMs())
+                && preciseLoads.stream().noneMatch(load -> load > capacity.highestLoad());
+    }
 
-/** The capacity is a load that was measured, so the last point aims just under the estimate. */
+    /** The capacity is a load that was measured, so the last point aims just under the estimate. */
     private Optional<Probe> closer(Capacity capacity, Estimate estimate) {
         Interval interval = Objects.requireNonNull(estimate.interval());
         if (interval.relativeHalfWidth() > CLOSE) {
-    double middle = Math.max(Math.sqrt(interval.low() * interval.high()), search.knob().isRate() ? 0 : capacity.highestLoad() + 1);
-    return Optional.of(points.size() < MAX_SCOUTS ? Probe.scout(middle) : Probe.precise(middle));
-}
-if (restsOnAShortPoint(capacity, estimate)) {
-    return Optional.of(Probe.precise(LEAST_STRIDE * Math.max(capacity.highestLoad(), estimate.load())));
-}
+            double middle = Math.max(
+                    Math.sqrt(interval.low() * interval.high()),
+                    search.knob().isRate() ? 0 : capacity.highestLoad() + 1);
+            return Optional.of(points.size() < MAX_SCOUTS ? Probe.scout(middle) : Probe.precise(middle));
+        }
+        if (restsOnAShortPoint(capacity, estimate)) {
+            return Optional.of(Probe.precise(LEAST_STRIDE * Math.max(capacity.highestLoad(), estimate.load())));
+        }
         boolean shown = capacity.highestLoad() >= (1 - search.precision()) * estimate.load() && !capacity.unsupported();
         double doubt = Math.max(interval.high() / estimate.load(), estimate.load() / interval.low()) - 1;
-if (shown && doubt <= search.precision()) {
+        if (shown && doubt <= search.precision()) {
             return Optional.empty();
         }
         double load = search.allowed(shown ? estimate.load() : (1 - search.precision() / 2) * estimate.load());

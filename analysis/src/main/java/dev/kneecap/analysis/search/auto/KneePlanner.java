@@ -20,10 +20,10 @@ final class KneePlanner {
     private static final double BELOW = 3;
 
     private static final double ABOVE = 10;
-/** Past saturation a higher rate only deepens the queue. */
-private static final double ABOVE_IN_RATE = 2;
-/** A point with an error below this is not worth measuring again, nor is any load this close to it. */
-private static final double KNOWN_ERROR = 0.015;
+    /** Past saturation a higher rate only deepens the queue. */
+    private static final double ABOVE_IN_RATE = 2;
+    /** A point with an error below this is not worth measuring again, nor is any load this close to it. */
+    private static final double KNOWN_ERROR = 0.015;
     /** A step that gains less than this share of what a straight line would has begun to level off. */
     private static final double LEVELLING_SLOPE = 0.6;
     /** Power is flat around its top, so its knee is asked for less precisely. */
@@ -45,7 +45,10 @@ private static final double KNOWN_ERROR = 0.015;
         }
         return switch (findings.saturation().status()) {
             // Saturation is the dearer question, so past the usual budget it must not starve the other.
-case OK -> readings.size() < AutoSearch.DEFAULT_POINTS ? forSaturation().or(this::forPower) : forPower().or(this::forSaturation);
+            case OK ->
+                readings.size() < AutoSearch.DEFAULT_POINTS
+                        ? forSaturation().or(this::forPower)
+                        : forPower().or(this::forSaturation);
             case AT_MOST -> lower().or(this::forPower);
             case AT_LEAST, NO_KNEE -> higher();
         };
@@ -75,13 +78,20 @@ case OK -> readings.size() < AutoSearch.DEFAULT_POINTS ? forSaturation().or(this
 
     private Optional<Probe> forSaturation() {
         Interval interval = Objects.requireNonNull(findings.saturation().interval());
-        if (interval.relativeHalfWidth() <= Math.hypot(search.precision(), SaturationFit.SHAPE_DOUBT) || (!search.knob().isRate() && interval.high() - interval.low() < 1)) {
+        if (interval.relativeHalfWidth() <= Math.hypot(search.precision(), SaturationFit.SHAPE_DOUBT)
+                || (!search.knob().isRate() && interval.high() - interval.low() < 1)) {
             return Optional.empty();
         }
         double knee = Objects.requireNonNull(findings.saturation().knee());
         double span = BELOW * (search.knob().isRate() ? ABOVE_IN_RATE : ABOVE);
-List<Double> loads = IntStream.range(0, CANDIDATES) .mapToObj(i -> search.allowed(knee / BELOW * Math.pow(span, i / (CANDIDATES - 1.0)))) .distinct().filter(load -> !isKnown(load)).toList();
-if (loads.isEmpty()) { return Optional.empty(); }
+        List<Double> loads = IntStream.range(0, CANDIDATES)
+                .mapToObj(i -> search.allowed(knee / BELOW * Math.pow(span, i / (CANDIDATES - 1.0))))
+                .distinct()
+                .filter(load -> !isKnown(load))
+                .toList();
+        if (loads.isEmpty()) {
+            return Optional.empty();
+        }
         double noise = readings.stream()
                 .mapToDouble(reading -> Objects.requireNonNullElse(reading.relativeError(), 0.0))
                 .filter(error -> error > 0)
@@ -94,11 +104,12 @@ if (loads.isEmpty()) { return Optional.empty(); }
     }
 
     private boolean isKnown(double load) {
-    return readings.stream().anyMatch(reading -> Math.abs(reading.load() / load - 1) < KNOWN_ERROR
-        && Objects.requireNonNullElse(reading.relativeError(), 0.0) < KNOWN_ERROR);
-}
+        return readings.stream()
+                .anyMatch(reading -> Math.abs(reading.load() / load - 1) < KNOWN_ERROR
+                        && Objects.requireNonNullElse(reading.relativeError(), 0.0) < KNOWN_ERROR);
+    }
 
-/** Splits the wider gap beside the best point, unless the points are already closer than their noise can tell. */
+    /** Splits the wider gap beside the best point, unless the points are already closer than their noise can tell. */
     private Optional<Probe> forPower() {
         PowerKnee power = findings.power();
         Interval interval = power.interval();
