@@ -1,5 +1,6 @@
 package dev.kneecap.cli;
 
+import dev.kneecap.engine.analyze.Analysis;
 import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.engine.analyze.CurveSource;
@@ -31,34 +32,23 @@ import picocli.CommandLine.Spec;
         footer = {
             "  kneecap analyze sweep.csv --slo ttft=2s --slo tpot=50ms",
             "  kneecap analyze benchmarks.json --latency e2e_p95 --output curve.png",
+            "  kneecap analyze vllm-results/ --axis max_num_seqs --load-from 'seqs{}.json'",
             "  kneecap analyze mine.csv --axis rate --column load=qps --json"
         })
 final class AnalyzeCommand implements Callable<Integer> {
     @Parameters(
             arity = "1..*",
             paramLabel = "FILE",
-            description = "A Kneecap report, or a table with the column load and any of output_tokens_per_s, "
-                    + "ttft_ms, tpot_ms and e2e_ms. A column named sweep splits it into curves.")
+            description = "Files or folders of results: from Kneecap, GuideLLM, Benchmark Runner, vLLM, SGLang, AIPerf, "
+ + "inference-perf, llama.cpp or nanoserve, or a table with the column load and any of "
+ + "output_tokens_per_s, ttft_ms, tpot_ms and e2e_ms.")
     private List<Path> files = new ArrayList<>();
 
     @Mixin
     private FindingOptions finding = new FindingOptions();
 
-    @Option(names = "--sweep", paramLabel = "NAME", description = "Keep only this sweep. Repeatable.")
-    private List<String> sweeps = new ArrayList<>();
-
-    @Option(
-            names = "--axis",
-            paramLabel = "NAME",
-            description =
-                    "What load means in a table with no axis column: rate, concurrency, burst, or a server setting.")
-    private @Nullable String axis;
-
-    @Option(
-            names = "--column",
-            paramLabel = "ROLE=HEADER",
-            description = "Read one of our columns from another header, as in load=qps. Repeatable.")
-    private Map<String, String> headerByRole = new LinkedHashMap<>();
+    @Mixin
+    private SourceOptions source = new SourceOptions();
 
     @Option(names = "--json", description = "Print one JSON document instead of the summary.")
     private boolean json;
@@ -78,14 +68,15 @@ final class AnalyzeCommand implements Callable<Integer> {
     public Integer call() {
         FindingFiles outputFiles =
                 new FindingFiles(outputs.stream().map(OutputSpec::parse).toList(), files);
-        CurveSource source = new CurveSource(files, headerByRole, axis == null ? null : new Axis(axis), sweeps);
-        List<Findings> findings = source.analyze(finding.latency(), finding.slos());
+Analysis analysis = Analysis.of(source.of(files), finding.latency(), finding.slos());
+
         PrintWriter out = spec.commandLine().getOut();
-        out.print(json ? FindingsJson.document(findings).toPrettyString() + "\n" : ConsoleSummary.render(findings));
+        out.print(json ? analysis.toJson().toPrettyString() + "\n" : ConsoleSummary.render(analysis.findings()));
         out.flush();
 
         PrintWriter err = spec.commandLine().getErr();
-        List<String> failures = outputFiles.write(findings, path -> err.println("Wrote " + path));
+        SourceOptions.printNotes(analysis.results(), err);
+List<String> failures = outputFiles.write(analysis, path -> err.println("Wrote " + path));
         failures.forEach(failure -> err.println("kneecap: " + failure));
         return failures.isEmpty() ? 0 : Kneecap.FAILED;
     }

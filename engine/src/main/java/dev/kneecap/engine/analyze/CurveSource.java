@@ -7,45 +7,47 @@ import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.kernel.KernelResults;
-import dev.kneecap.formats.findings.ReportFile;
-import dev.kneecap.formats.kernel.JmhFile;
-import dev.kneecap.formats.sweep.SweepTable;
+import dev.kneecap.analysis.result.Results;
+import dev.kneecap.analysis.result.Sweep;
+import dev.kneecap.formats.results.ReadOptions;
+import dev.kneecap.formats.results.ResultReader;
 import dev.kneecap.reports.words.Words;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Files of results, and how to read curves from them.
  *
- * @param files plain tables, Kneecap's own reports, or kernel results
- * @param headerByRole a table's headers for our column names
- * @param axis the knob, for a table that does not name it
+ * @param files files or folders: Kneecap's own reports, other tools' results, or plain tables
  * @param sweeps the names of the curves to keep; empty keeps all
  */
-public record CurveSource(
-        List<Path> files,
-        Map<String, String> headerByRole,
-        @Nullable Axis axis,
-        List<String> sweeps) {
+public record CurveSource(List<Path> files, ReadOptions options, List<String> sweeps) {
     private static final int NAMES_SUGGESTED = 8;
 
-    /** Tables, or reports, whose sweeps are all wanted and whose columns have our names. */
+    /**
+     * @param headerByRole a table's headers for our column names
+     * @param axis the knob, where the files do not name it
+     */
+    public CurveSource(List<Path> files, Map<String, String> headerByRole, @Nullable Axis axis, List<String> sweeps) {
+        this(files, new ReadOptions(headerByRole, axis, null, false), sweeps);
+    }
+
+    /** Files whose sweeps are all wanted, and which say all that is needed. */
     public static CurveSource of(Path... files) {
-        return new CurveSource(List.of(files), Map.of(), null, List.of());
+        return new CurveSource(List.of(files), ReadOptions.NONE, List.of());
     }
 
     public List<Findings> analyze(Latency latency, List<Slo> slos) {
-        return read().parallelStream()
-                .map(curve -> Findings.of(curve, shown(curve, latency), slos))
+        return analyze(results().sweeps(), latency, slos);
+    }
+
+    public static List<Findings> analyze(List<Sweep> sweeps, Latency latency, List<Slo> slos) {
+        return sweeps.parallelStream()
+                .map(sweep -> Findings.of(sweep.curve(), shown(sweep.curve(), latency), slos))
                 .toList();
     }
 
@@ -57,53 +59,39 @@ public record CurveSource(
                 : asked;
     }
 
-    /** The curves in the order of the files. Where files use the same name, it gets the file in front. */
+    /** The curves alone. */
     public List<Curve> read() {
-        Map<Path, List<Curve>> byFile = new LinkedHashMap<>();
-        files.forEach(file -> byFile.computeIfAbsent(file, this::readFile));
-        Map<String, Long> filesUsing = byFile.values().stream()
-                .flatMap(curves -> curves.stream().map(Curve::name).distinct())
-                .collect(Collectors.groupingBy(name -> name, Collectors.counting()));
-
-        List<Curve> wanted = new ArrayList<>();
-        Set<String> names = new LinkedHashSet<>();
-        byFile.forEach((file, curves) -> curves.forEach(curve -> {
-            String name = filesUsing.getOrDefault(curve.name(), 0L) > 1 ? file + ": " + curve.name() : curve.name();
-            names.addAll(List.of(name, curve.name()));
-            if (sweeps.isEmpty() || sweeps.contains(name) || sweeps.contains(curve.name())) {
-                wanted.add(new Curve(
-                        name,
-                        curve.axis(),
-                        curve.origin(),
-                        curve.throughputOrigin(),
-                        curve.arrivals(),
-                        curve.points()));
-            }
-        }));
-        sweeps.forEach(sweep -> requireKnown(sweep, names));
-        return wanted;
+        return results().sweeps().stream().map(Sweep::curve).toList();
     }
 
-    private List<Curve> readFile(Path file) {
-        if (JmhFile.recognises(file)) {
-            List<Curve> sweeps = JmhFile.read(file).batchSweeps(_ -> true);
-            BadInputException.require(!sweeps.isEmpty(), file + ": no kernel was timed at three batch sizes or more");
-            return sweeps;
-        }
-        List<Curve> curves = ReportFile.read(file).orElseGet(() -> SweepTable.read(file, headerByRole, axis));
-        BadInputException.require(!curves.isEmpty(), file + ": the report has no curves");
-        return curves;
+    /** The curves in the order of the files, with what the files say of them, and of what was left out. */
+    public Results results() {
+        Results all = ResultReader.read(files, options);
+        sweeps.forEach(wanted -> requireKnown(wanted, all.sweeps()));
+        return new Results(
+                all.sweeps().stream()
+                        .filter(sweep -> sweeps.isEmpty() || sweeps.stream().anyMatch(wanted -> goesBy(sweep, wanted)))
+                        .toList(),
+                all.notes());
     }
 
-    private static void requireKnown(String sweep, Set<String> names) {
-        if (names.contains(sweep)) {
+    /** A name may have been given its file in front, or what sets it apart behind. */
+    private static boolean goesBy(Sweep sweep, String wanted) {
+        return sweep.name().equals(wanted)
+                || sweep.name().endsWith(": " + wanted)
+                || sweep.name().startsWith(wanted + " (");
+    }
+
+    private static void requireKnown(String wanted, List<Sweep> known) {
+        if (known.stream().anyMatch(sweep -> goesBy(sweep, wanted))) {
             return;
         }
+        List<String> names = known.stream().map(Sweep::name).toList();
         List<String> alike = names.stream()
-                .filter(name -> name.toLowerCase(Locale.ROOT).contains(sweep.toLowerCase(Locale.ROOT)))
+                .filter(name -> name.toLowerCase(Locale.ROOT).contains(wanted.toLowerCase(Locale.ROOT)))
                 .toList();
-        Collection<String> offered = alike.isEmpty() ? names : alike;
-        throw new BadInputException("no sweep is named '" + sweep + "'; try "
+        List<String> offered = alike.isEmpty() ? names : alike;
+        throw new BadInputException("no sweep is named '" + wanted + "'; try "
                 + offered.stream().limit(NAMES_SUGGESTED).map(Words::printable).collect(Collectors.joining(", "))
                 + (offered.size() > NAMES_SUGGESTED ? ", or " + (offered.size() - NAMES_SUGGESTED) + " more" : ""));
     }

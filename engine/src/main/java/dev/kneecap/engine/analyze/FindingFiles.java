@@ -1,10 +1,8 @@
 package dev.kneecap.engine.analyze;
 
 import dev.kneecap.analysis.BadInputException;
-import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.engine.spec.OutputSpec;
 import dev.kneecap.formats.findings.FindingsCsv;
-import dev.kneecap.formats.findings.FindingsJson;
 import dev.kneecap.formats.out.AtomicFile;
 import dev.kneecap.reports.chart.CurveChart;
 import java.io.IOException;
@@ -48,11 +46,11 @@ public final class FindingFiles {
      * @param written told of each file that was written
      * @return a message for each that was not
      */
-    public List<String> write(List<Findings> findings, Consumer<Path> written) {
+    public List<String> write(Analysis analysis, Consumer<Path> written) {
         List<String> failures = new ArrayList<>();
         kindByPath.forEach((path, kind) -> {
             try {
-                AtomicFile.write(path, content(kind, findings));
+                AtomicFile.write(path, content(kind, analysis));
                 written.accept(path);
             } catch (UncheckedIOException e) {
                 failures.add(String.valueOf(e.getMessage()));
@@ -61,15 +59,13 @@ public final class FindingFiles {
         return failures;
     }
 
-    private static AtomicFile.Content content(OutputSpec.Kind kind, List<Findings> findings) {
+    private static AtomicFile.Content content(OutputSpec.Kind kind, Analysis analysis) {
         return switch (kind) {
             case JSON, SUMMARY_JSON, DUAL_JSON ->
-                out -> JsonMapper.shared()
-                        .writerWithDefaultPrettyPrinter()
-                        .writeValue(out, FindingsJson.document(findings));
-            case YAML -> out -> YAMLMapper.shared().writeValue(out, FindingsJson.document(findings));
-            case CSV -> out -> FindingsCsv.write(findings, out);
-            case PLOT -> out -> CurveChart.writePng(findings, out);
+                out -> JsonMapper.shared().writerWithDefaultPrettyPrinter().writeValue(out, analysis.toJson());
+            case YAML -> out -> YAMLMapper.shared().writeValue(out, analysis.toJson());
+            case CSV -> out -> FindingsCsv.write(analysis.findings(), out);
+            case PLOT -> out -> CurveChart.writePng(analysis.findings(), out);
             case CONSOLE -> throw new IllegalArgumentException("the console is not a file");
         };
     }

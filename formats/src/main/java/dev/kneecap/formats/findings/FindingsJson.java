@@ -115,6 +115,12 @@ public final class FindingsJson {
                 .set("power", number(judged.power()))
                 .set("dominated_by", number(dominator == null ? null : dominator.load()))
                 .put("verdict", judged.verdict())
+                .setAll(figures(point));
+    }
+
+    /** What was measured at a point, without what was found about it. */
+    static ObjectNode figures(OperatingPoint point) {
+        return loadAndThroughput(point)
                 .set("caveats", array(new TreeSet<>(point.caveats()), each -> NODES.stringNode(each.key())))
                 .set("requests_per_s", number(point.requestsPerSecond()))
                 .set("throughput_error", number(point.throughputError()))

@@ -18,8 +18,12 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Reads the curves back from a report that Kneecap wrote. */
-final class SavedCurves {
+public final class SavedCurves {
     private SavedCurves() {}
+
+    public static boolean isReport(JsonNode document) {
+        return document.path("metadata").has("kneecap_format");
+    }
 
     /** The curves of a whole report, from {@code run} or from {@code analyze}. */
     static List<Curve> ofReport(JsonNode report) {
@@ -59,7 +63,7 @@ final class SavedCurves {
         return latencies;
     }
 
-    private static OperatingPoint point(JsonNode node) {
+    static OperatingPoint point(JsonNode node) {
         Double preemptions = optional(node, "preemptions");
         return new OperatingPoint(
                 unbounded(node.path("load"), "load"),
@@ -76,7 +80,7 @@ final class SavedCurves {
                 byLatency(node.path("latency_errors_ms")));
     }
 
-    private static <T> List<T> list(JsonNode array, String key, Function<JsonNode, T> reader) {
+    static <T> List<T> list(JsonNode array, String key, Function<JsonNode, T> reader) {
         BadInputException.require(array.isArray(), key + " must be a list");
         List<T> items = new ArrayList<>();
         for (JsonNode item : array) {
@@ -99,7 +103,7 @@ final class SavedCurves {
         return node.stringValue("").equals("Infinity") ? Double.POSITIVE_INFINITY : number(node, key);
     }
 
-    private static @Nullable Double optional(JsonNode point, String key) {
+    static @Nullable Double optional(JsonNode point, String key) {
         return point.hasNonNull(key) ? number(point.path(key), key) : null;
     }
 

@@ -3,7 +3,10 @@ package dev.kneecap.formats.out;
 import java.util.Collection;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.json.JsonReadFeature;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
@@ -11,6 +14,12 @@ import tools.jackson.databind.node.ObjectNode;
 /** The conventions that all of Kneecap's JSON shares. */
 public final class JsonValues {
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+
+    /** For other tools' files: Python writes NaN and Infinity bare. */
+    public static final JsonMapper LENIENT = JsonMapper.builder()
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+            .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .build();
 
     private JsonValues() {}
 

@@ -9,6 +9,7 @@ import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.point.Phase;
 import dev.kneecap.analysis.point.PointPlan;
 import dev.kneecap.analysis.point.ServerStats;
+import dev.kneecap.formats.findings.SavedSweeps;
 import dev.kneecap.formats.out.JsonValues;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -16,8 +17,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.TreeSet;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** One entry of a report's {@code benchmarks}. */
@@ -126,14 +125,8 @@ final class BenchmarkJson {
                 .put("recomputed_tokens", stats.recomputedTokens())
                 .put("prompt_tokens", stats.promptTokens())
                 .put("generated_tokens", stats.generatedTokens())
-                .set("running", gauge(stats.running()))
-                .set("waiting", gauge(stats.waiting()))
-                .set("kv_usage", gauge(stats.kvUsage()));
-    }
-
-    private static @Nullable JsonNode gauge(ServerStats.@Nullable Gauge gauge) {
-        return gauge == null
-                ? null
-                : JsonValues.object().put("mean", gauge.mean()).put("max", gauge.max());
+                .set("running", SavedSweeps.gauge(stats.running()))
+                .set("waiting", SavedSweeps.gauge(stats.waiting()))
+                .set("kv_usage", SavedSweeps.gauge(stats.kvUsage()));
     }
 }

@@ -1,13 +1,17 @@
 package dev.kneecap.formats.run;
 
 import dev.kneecap.analysis.findings.Findings;
+import dev.kneecap.analysis.point.Curves;
 import dev.kneecap.analysis.point.Measurement;
+import dev.kneecap.analysis.result.Sweep;
+import dev.kneecap.analysis.result.Trial;
 import dev.kneecap.analysis.search.Conclusion;
 import dev.kneecap.analysis.search.Halt;
 import dev.kneecap.analysis.search.auto.AutoResult;
 import dev.kneecap.analysis.search.knee.KneeConclusion;
 import dev.kneecap.analysis.search.ramp.RampResult;
 import dev.kneecap.formats.findings.FindingsJson;
+import dev.kneecap.formats.findings.SavedSweeps;
 import dev.kneecap.formats.out.JsonValues;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -58,7 +62,25 @@ public record RunReport(
                         .set("goodput", MetricsJson.goodput(auto.goodput().orElse(null)));
             case null, default -> {}
         }
-        return report.set("curves", FindingsJson.curves(findings));
+        report.set("curves", FindingsJson.curves(findings));
+        SavedSweeps.addTo(report.path("curves"), sweeps());
+        return report;
+    }
+
+    /** The curve of each of the findings, with the runs behind it. */
+    public List<Sweep> sweeps() {
+        return findings.stream()
+                .map(Findings::curve)
+                .map(curve -> new Sweep(
+                        curve,
+                        RunSetup.of(config, model),
+                        measurements.stream()
+                                .filter(point ->
+                                        point.isUsable() && Curves.name(point).equals(curve.name()))
+                                .map(Trial::of)
+                                .toList(),
+                        RunSetup.command(config)))
+                .toList();
     }
 
     private String status() {

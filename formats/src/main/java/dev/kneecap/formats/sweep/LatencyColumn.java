@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param msPerUnit null if the name has no unit
  */
-record LatencyColumn(Latency latency, @Nullable Double msPerUnit) {
+public record LatencyColumn(Latency latency, @Nullable Double msPerUnit) {
     private static final String STATISTIC = "mean|avg|average|median|p50|p75|p90|p95|p99_?9|p99";
     private static final Pattern NAME = Pattern.compile("(?:(?<before>" + STATISTIC
             + ")_)?(?<metric>ttft|tpot|e2e|stall)(?:_(?<after>" + STATISTIC + "))?(?<rest>_.+)?");
@@ -22,7 +22,7 @@ record LatencyColumn(Latency latency, @Nullable Double msPerUnit) {
             Map.of("ms", 1.0, "msec", 1.0, "milliseconds", 1.0, "s", 1000.0, "sec", 1000.0, "seconds", 1000.0);
 
     /** Null for any other column, a figure that is not used ({@code ttft_std_ms}) included. */
-    static @Nullable LatencyColumn of(String key) {
+    public static @Nullable LatencyColumn of(String key) {
         Matcher name = NAME.matcher(key);
         if (!name.matches()) {
             return null;

@@ -7,6 +7,7 @@ import dev.kneecap.analysis.curve.Latency.Statistic;
 import dev.kneecap.formats.table.Header;
 import dev.kneecap.formats.table.Row;
 import dev.kneecap.formats.table.Table;
+import java.math.BigDecimal;
 import java.text.Normalizer;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +38,10 @@ final class SweepColumns {
 
     private final Map<String, String> keyByRole = new TreeMap<>();
 
-    SweepColumns(Map<String, String> headerByRole) {
+    private final Consumer<String> notes;
+
+    SweepColumns(Map<String, String> headerByRole, Consumer<String> notes) {
+        this.notes = notes;
         headerByRole.forEach((name, header) -> {
             String role = Header.key(name);
             String key = Header.key(header);
@@ -134,7 +139,7 @@ final class SweepColumns {
                 requireUnit(row, role);
                 continue;
             }
-            Double value = positive(row, key(role));
+            Double value = latency(row, key(role));
             if (value != null) {
                 double ms = value * column.msPerUnit();
                 Latency latency = column.latency().statistic() == Statistic.TYPICAL
@@ -168,7 +173,17 @@ final class SweepColumns {
         }
     }
 
-    /** Tools write 0 for a figure that they could not measure; as a latency it would be the best point of all. */
+    /** Tools write 0 or -1 for what they could not measure; as a latency it would be the best point of all. */
+    private @Nullable Double latency(Row row, String key) {
+        BigDecimal value = row.decimal(key);
+        if (value != null && value.signum() <= 0) {
+            notes.accept("left out as impossible on line " + row.line() + ": "
+                    + Row.quote(row.header().name(key)) + " is " + value);
+            return null;
+        }
+        return value == null ? null : value.doubleValue();
+    }
+
     private static @Nullable Double positive(Row row, String key) {
         Double value = row.quantity(key);
         if (value != null && value == 0) {

@@ -4,9 +4,14 @@ import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Latency.Metric;
 import dev.kneecap.analysis.curve.Latency.Statistic;
+import dev.kneecap.analysis.curve.OperatingPoint;
+import dev.kneecap.analysis.point.ServerStats;
+import dev.kneecap.analysis.result.Lengths;
+import dev.kneecap.analysis.result.Trial;
 import dev.kneecap.formats.table.Row;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One run at one load, as a table gives it. */
@@ -24,13 +29,17 @@ record SweepRow(
     /** Little's law is about means; a median stands in for one, but a tail percentile cannot. */
     private static final List<Statistic> CENTRAL = List.of(Statistic.MEAN, Statistic.TYPICAL, Statistic.P50);
 
-    /** Requests served a second, where the row shows it. */
-    @Nullable
-    Double servedRate() {
-        if (requestsPerSecond != null) {
-            return requestsPerSecond;
-        }
-        return throughput == null || outputTokens == null ? null : throughput / outputTokens;
+    /** @param tokensPerSecond the throughput that the row gives, or one derived from it */
+    Trial trial(@Nullable Double tokensPerSecond) {
+        Long count = preemptions == null ? null : Math.round(preemptions);
+        var point = new OperatingPoint(
+                load, tokensPerSecond, requestsPerSecond, latenciesMs, Set.of(), Set.of(), null, count);
+        return new Trial(
+                point,
+                new Lengths(source.quantity("input_tokens"), outputTokens, 0),
+                null,
+                ServerStats.UNKNOWN,
+                Map.of());
     }
 
     /** Output tokens a second from the served rate or, in a closed loop, by Little's law. */
@@ -47,16 +56,16 @@ record SweepRow(
     }
 
     private @Nullable Double centralE2eMs(double tokens) {
-        Double e2e = central(Metric.E2E);
+        Double e2e = central(latenciesMs, Metric.E2E);
         if (e2e != null) {
             return e2e;
         }
-        Double ttft = central(Metric.TTFT);
-        Double tpot = central(Metric.TPOT);
+        Double ttft = central(latenciesMs, Metric.TTFT);
+        Double tpot = central(latenciesMs, Metric.TPOT);
         return ttft == null || tpot == null ? null : ttft + tpot * Math.max(tokens - 1, 0);
     }
 
-    private @Nullable Double central(Metric metric) {
+    static @Nullable Double central(Map<Latency, Double> latenciesMs, Metric metric) {
         for (Statistic statistic : CENTRAL) {
             Double ms = latenciesMs.get(new Latency(metric, statistic));
             if (ms != null) {

@@ -3,8 +3,11 @@ package dev.kneecap.formats.sweep;
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.curve.Curve;
-import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.curve.Origin;
+import dev.kneecap.analysis.result.Repeats;
+import dev.kneecap.analysis.result.Setup;
+import dev.kneecap.analysis.result.Sweep;
+import dev.kneecap.analysis.result.Trial;
 import dev.kneecap.formats.table.Row;
 import dev.kneecap.formats.table.Table;
 import java.nio.file.Path;
@@ -13,9 +16,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a plain table of measured points, one row a run, into curves. */
@@ -32,14 +33,25 @@ public final class SweepTable {
 
     private SweepTable() {}
 
+    public static boolean recognises(String sample, Map<String, String> headerByRole) {
+        return Table.hasHeader(sample, new SweepColumns(headerByRole, _ -> {}).expected());
+    }
+
+    /** The axis that goes by this name, or by another for it, such as {@code qps}. */
+    public static Axis axis(String name) {
+        return SweepColumns.axis(name);
+    }
+
     /**
      * The file's sweeps, in the order of their first rows.
      *
      * @param headerByRole the file's headers for our column names, as in {@code load -> offered_rps}
      * @param axis the knob of the sweeps for which the file names none
+     * @param notes told of each impossible latency, which is left out
      */
-    public static List<Curve> read(Path file, Map<String, String> headerByRole, @Nullable Axis axis) {
-        SweepColumns columns = new SweepColumns(headerByRole);
+    public static List<Sweep> read(
+            Path file, Map<String, String> headerByRole, @Nullable Axis axis, Consumer<String> notes) {
+        SweepColumns columns = new SweepColumns(headerByRole, notes);
         List<SweepRow> rows = new ArrayList<>();
         try (Table table = Table.open(file, columns.expected())) {
             for (Row row = table.next(); row != null; row = table.next()) {
@@ -50,11 +62,11 @@ public final class SweepTable {
             }
         }
         BadInputException.require(!rows.isEmpty(), file + ": the table has no rows");
-        Axis unstated = axis == null ? Axis.UNNAMED : SweepColumns.axis(axis.name());
+        Axis unstated = axis == null ? Axis.UNNAMED : axis(axis.name());
         if (rows.stream().allMatch(row -> row.sweep() == null)) {
             Axis knob = axisOf(rows, unstated);
             requireOneSetup(rows, knob);
-            return List.of(curve(String.valueOf(file.getFileName()).replaceFirst("(?<=.)\\.\\w+$", ""), knob, rows));
+            return List.of(sweep(String.valueOf(file.getFileName()).replaceFirst("(?<=.)\\.\\w+$", ""), knob, rows));
         }
         Map<String, List<SweepRow>> sweeps = new LinkedHashMap<>();
         for (SweepRow row : rows) {
@@ -62,7 +74,7 @@ public final class SweepTable {
                     .add(row);
         }
         return sweeps.entrySet().stream()
-                .map(sweep -> curve(sweep.getKey(), axisOf(sweep.getValue(), unstated), sweep.getValue()))
+                .map(sweep -> sweep(sweep.getKey(), axisOf(sweep.getValue(), unstated), sweep.getValue()))
                 .toList();
     }
 
@@ -105,30 +117,32 @@ public final class SweepTable {
         }
     }
 
-    private static Curve curve(String name, Axis axis, List<SweepRow> rows) {
-        Map<Double, List<SweepRow>> byLoad = new TreeMap<>();
+    private static Sweep sweep(String name, Axis axis, List<SweepRow> rows) {
         for (SweepRow row : rows) {
             if (row.load() == 0 && !axis.isServerSetting()) {
                 throw row.source().fault("the load must be above zero; write Infinity for an unthrottled run");
             }
-            byLoad.computeIfAbsent(row.load(), _ -> new ArrayList<>()).add(row);
         }
-        List<Repeats> loads = byLoad.entrySet().stream()
-                .map(load -> new Repeats(load.getKey(), load.getValue()))
-                .toList();
-
         // Measured and derived throughputs never share a curve: the step between them would look like a bend.
         boolean closedLoop = axis.equals(Axis.CONCURRENCY);
         boolean derived = rows.stream().allMatch(row -> row.throughput() == null)
                 && rows.stream().anyMatch(row -> row.derivedThroughput(closedLoop) != null);
-        Function<SweepRow, @Nullable Double> throughput =
-                row -> derived ? row.derivedThroughput(closedLoop) : row.throughput();
+        List<Trial> runs = rows.stream()
+                .map(row -> row.trial(derived ? row.derivedThroughput(closedLoop) : row.throughput()))
+                .toList();
+        List<Trial> trials = axis.equals(Axis.RATE) ? ServedRates.judged(runs, false) : runs;
 
-        ServedRates rates = new ServedRates(loads);
-        List<OperatingPoint> points = new ArrayList<>();
-        for (Repeats load : loads) {
-            points.add(load.point(throughput, axis.equals(Axis.RATE) ? rates.judge(load) : Set.of()));
-        }
-        return new Curve(name, axis, Origin.MEASURED, derived ? Origin.DERIVED : Origin.MEASURED, null, points);
+        Map<String, String> server = new HashMap<>();
+        SETUP.stream()
+                .filter(key -> !key.equals(axis.name()))
+                .forEach(key -> server.computeIfAbsent(key, rows.getFirst().source()::text));
+        var curve = new Curve(
+                name,
+                axis,
+                Origin.MEASURED,
+                derived ? Origin.DERIVED : Origin.MEASURED,
+                null,
+                Repeats.averaged(trials));
+        return new Sweep(curve, new Setup(server, Map.of()), trials, null);
     }
 }

@@ -14,7 +14,7 @@ import tools.jackson.core.JacksonException;
  * @param header the columns, up to the last one with a name
  */
 record CsvLayout(char separator, int titleRows, Header header, NumberStyle numbers) {
-    private static final int MAX_TITLE_ROWS = 50;
+    static final int MAX_TITLE_ROWS = 50;
 
     /** Tries each separator. The first row with the expected columns is the header. */
     static CsvLayout of(Path file, String sample, Table.Expected expected) {
@@ -67,7 +67,7 @@ record CsvLayout(char separator, int titleRows, Header header, NumberStyle numbe
         return cells.stream().filter(cell -> !cell.isBlank()).count();
     }
 
-    private static List<List<String>> records(String sample, char separator) {
+    static List<List<String>> records(String sample, char separator) {
         List<List<String>> records = new ArrayList<>();
         CsvRecords source = new CsvRecords(new StringReader(sample), separator);
         try {

@@ -1,27 +1,22 @@
 package dev.kneecap.formats.table;
 
 import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.formats.out.JsonValues;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
-import tools.jackson.core.json.JsonReadFeature;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectReader;
-import tools.jackson.databind.json.JsonMapper;
 
 /** The objects of a JSON array or of JSON Lines, one in memory at a time. */
 final class JsonTable extends Table {
-    /** Python writes NaN and Infinity bare. They are let through so that a refusal can name the column. */
-    private static final ObjectReader JSON = JsonMapper.builder()
-            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA)
-            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-            .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-            .build()
-            .readerFor(JsonNode.class);
+    /** NaN and Infinity are let through so that a refusal can name the column. */
+    private static final ObjectReader JSON =
+            JsonValues.LENIENT.readerFor(JsonNode.class).with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
     private final JsonParser parser;
     private final Expected expected;
@@ -32,6 +27,24 @@ final class JsonTable extends Table {
         super(file);
         this.expected = expected;
         parser = JSON.createParser(file);
+    }
+
+    /** The names in the first object, as far as the sample goes. */
+    static Header firstHeader(String sample) {
+        List<String> names = new ArrayList<>();
+        try (JsonParser start = JSON.createParser(sample)) {
+            if (start.nextToken() == JsonToken.START_ARRAY) {
+                start.nextToken();
+            }
+            for (String name = start.nextName(); name != null; name = start.nextName()) {
+                names.add(name);
+                start.nextToken();
+                start.skipChildren();
+            }
+        } catch (JacksonException _) {
+            // The names so far decide. A real fault is reported when its row is read.
+        }
+        return new Header(names);
     }
 
     @Override

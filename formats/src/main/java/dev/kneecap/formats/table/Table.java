@@ -1,6 +1,7 @@
 package dev.kneecap.formats.table;
 
 import dev.kneecap.analysis.BadInputException;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -38,12 +39,48 @@ public abstract sealed class Table implements AutoCloseable permits CsvTable, Js
         try {
             String sample = file.peek(SAMPLE_CHARS);
             BadInputException.require(!sample.isBlank(), path + ": the file is empty");
-            return JSON_START.matcher(sample).lookingAt()
+            return isJson(sample)
                     ? new JsonTable(file, expected)
                     : new CsvTable(file, CsvLayout.of(path, sample, expected));
         } catch (RuntimeException e) {
             file.close();
             throw e;
+        }
+    }
+
+    /** The start of a file, by which its format is told. */
+    public static String sample(Path path) {
+        try (TextFile file = TextFile.open(path)) {
+            return file.peek(SAMPLE_CHARS);
+        }
+    }
+
+    /** Whether the file starts as UTF-8 text. */
+    public static boolean isText(Path path) {
+        try {
+            return !sample(path).isBlank();
+        } catch (BadInputException e) {
+            if (e.getCause() instanceof CharacterCodingException) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    public static boolean isJson(String sample) {
+        return JSON_START.matcher(sample).lookingAt();
+    }
+
+    /** Whether a file that starts so is a table with the expected columns. */
+    public static boolean hasHeader(String sample, Expected expected) {
+        if (isJson(sample)) {
+            return expected.isHeader().test(JsonTable.firstHeader(sample));
+        }
+        try {
+            var _ = CsvLayout.of(Path.of(""), sample, expected);
+            return true;
+        } catch (BadInputException _) {
+            return false;
         }
     }
 

@@ -11,9 +11,11 @@ import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.curve.Origin;
+import dev.kneecap.analysis.result.Sweep;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,8 +28,12 @@ class SweepTableTest {
     @TempDir
     Path folder;
 
+    private final List<String> notes = new ArrayList<>();
+
     private List<Curve> read(String text, Map<String, String> headers, Axis axis) throws IOException {
-        return SweepTable.read(Files.writeString(folder.resolve("runs.csv"), text), headers, axis);
+        return SweepTable.read(Files.writeString(folder.resolve("runs.csv"), text), headers, axis, notes::add).stream()
+                .map(Sweep::curve)
+                .toList();
     }
 
     private Curve curve(String text, Axis axis) throws IOException {
@@ -129,11 +135,22 @@ class SweepTableTest {
                 .containsExactly(Set.of(Caveat.UNVERIFIED), Set.of(Caveat.FELL_BEHIND));
     }
 
+    @Test
+    void anImpossibleLatencyIsNamedAndKeptOut() throws IOException {
+        Curve curve = curve("load,output_tokens_per_s,ttft_ms\n1,10,-5\n2,20,0\n3,30,7\n", null);
+
+        assertThat(curve.points())
+                .extracting(point -> point.latenciesMs().get(Latency.DEFAULT))
+                .containsExactly(null, null, 7.0);
+        assertThat(notes)
+                .containsExactly(
+                        "left out as impossible on line 2: 'ttft_ms' is -5",
+                        "left out as impossible on line 3: 'ttft_ms' is 0");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            load,ttft_ms/1,-5                            | line 2, column 'ttft_ms': '-5' cannot be negative
             load,ttft_ms/1,NaN                           | line 2, column 'ttft_ms': 'NaN' is not a number
-            load,ttft_ms/1,0                             | '0' cannot be zero
             load,ttft_ms/0,5                             | line 2: the load must be above zero
             load,ttft_ms/,5                              | line 2: column 'load' has no value
             load,ttft/1,5                                | could be seconds or milliseconds
@@ -155,7 +172,9 @@ class SweepTableTest {
     void readsEveryRealSweep() {
         String data = System.getProperty("kneecap.fieldData", "");
         assumeTrue(!data.isBlank(), "no field data");
-        List<Curve> curves = SweepTable.read(Path.of(data, "sweeps.csv"), Map.of(), null);
+        List<Curve> curves = SweepTable.read(Path.of(data, "sweeps.csv"), Map.of(), null, notes::add).stream()
+                .map(Sweep::curve)
+                .toList();
         assertThat(curves).hasSize(139);
         assertThat(curves)
                 .allMatch(curve -> curve.name().startsWith("aic") == (curve.throughputOrigin() == Origin.DERIVED));

@@ -1,0 +1,27 @@
+package dev.kneecap.analysis.result;
+
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * What a sweep measured, as far as its source says.
+ *
+ * @param server what served the requests. Two results that are compared are expected to differ here
+ * @param workload what was asked of it. Results that differ here cannot be compared
+ */
+public record Setup(Map<String, String> server, Map<String, String> workload) {
+    public static final Setup UNKNOWN = new Setup(Map.of(), Map.of());
+
+    /** The key of a workload's full description. Without one, only the mean lengths tell workloads apart. */
+    public static final String DATA = "data";
+
+    public Setup {
+        server = Collections.unmodifiableMap(new TreeMap<>(server));
+        workload = Collections.unmodifiableMap(new TreeMap<>(workload));
+    }
+
+    public boolean describesItsData() {
+        return workload.containsKey(DATA);
+    }
+}

@@ -1,0 +1,113 @@
+package dev.kneecap.formats.findings;
+
+import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.analysis.curve.Curve;
+import dev.kneecap.analysis.curve.OperatingPoint;
+import dev.kneecap.analysis.point.ServerStats;
+import dev.kneecap.analysis.result.Lengths;
+import dev.kneecap.analysis.result.Setup;
+import dev.kneecap.analysis.result.Sweep;
+import dev.kneecap.analysis.result.Trial;
+import dev.kneecap.formats.out.JsonValues;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The members of a saved curve that say what was measured, and list the single runs behind its points. */
+public final class SavedSweeps {
+    private SavedSweeps() {}
+
+    /** Adds them to an array that {@link FindingsJson#curves} made of the same curves. */
+    public static void addTo(JsonNode curves, List<Sweep> sweeps) {
+        for (int i = 0; i < sweeps.size(); i++) {
+            Sweep sweep = sweeps.get(i);
+            ObjectNode curve = (ObjectNode) curves.get(i);
+            ObjectNode setup = curve.putObject("setup");
+            sweep.setup().server().forEach(setup.putObject("server")::put);
+            sweep.setup().workload().forEach(setup.putObject("workload")::put);
+            curve.put("command", sweep.command()).set("runs", JsonValues.array(sweep.trials(), SavedSweeps::json));
+        }
+    }
+
+    /** The curves of a whole report, from {@code run} or from {@code analyze}. */
+    public static List<Sweep> read(JsonNode report) {
+        List<Curve> curves = SavedCurves.ofReport(report);
+        return IntStream.range(0, curves.size())
+                .mapToObj(i -> BadInputException.at(
+                        "curves[" + i + "]",
+                        () -> sweep(curves.get(i), report.path("curves").path(i))))
+                .toList();
+    }
+
+    private static ObjectNode json(Trial trial) {
+        ObjectNode node = FindingsJson.figures(trial.point())
+                .put("input_tokens", trial.lengths().input())
+                .put("output_tokens", trial.lengths().output())
+                .put("succeeded", trial.succeeded())
+                .put("failed", trial.failed())
+                .set("running", gauge(trial.server().running()))
+                .set("waiting", gauge(trial.server().waiting()))
+                .set("kv_usage", gauge(trial.server().kvUsage()));
+        trial.errors().forEach(node.putObject("errors")::put);
+        return node;
+    }
+
+    public static @Nullable JsonNode gauge(ServerStats.@Nullable Gauge gauge) {
+        return gauge == null
+                ? null
+                : JsonValues.object().put("mean", gauge.mean()).put("max", gauge.max());
+    }
+
+    private static Sweep sweep(Curve curve, JsonNode node) {
+        if (!node.has("runs")) {
+            return Sweep.of(curve);
+        }
+        return new Sweep(
+                curve,
+                new Setup(texts(node.at("/setup/server")), texts(node.at("/setup/workload"))),
+                SavedCurves.list(node.path("runs"), "runs", SavedSweeps::trial),
+                node.path("command").stringValue(null));
+    }
+
+    private static Trial trial(JsonNode node) {
+        OperatingPoint point = SavedCurves.point(node);
+        Double failed = SavedCurves.optional(node, "failed");
+        Map<String, Integer> errors = new LinkedHashMap<>();
+        node.path("errors")
+                .properties()
+                .forEach(error -> errors.put(error.getKey(), error.getValue().intValue(0)));
+        return new Trial(
+                point,
+                new Lengths(
+                        SavedCurves.optional(node, "input_tokens"),
+                        SavedCurves.optional(node, "output_tokens"),
+                        Math.max(0, node.path("succeeded").longValue(0))),
+                failed == null ? null : failed.longValue(),
+                new ServerStats(
+                        readGauge(node.path("running")),
+                        readGauge(node.path("waiting")),
+                        readGauge(node.path("kv_usage")),
+                        point.preemptions(),
+                        null,
+                        null,
+                        null),
+                errors);
+    }
+
+    private static ServerStats.@Nullable Gauge readGauge(JsonNode node) {
+        Double mean = SavedCurves.optional(node, "mean");
+        Double max = SavedCurves.optional(node, "max");
+        return mean == null || max == null ? null : new ServerStats.Gauge(mean, max);
+    }
+
+    private static Map<String, String> texts(JsonNode object) {
+        return object.properties().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, each -> each.getValue().stringValue("")));
+    }
+}
