@@ -1,21 +1,14 @@
 package dev.kneecap.cli;
 
 import dev.kneecap.engine.analyze.Analysis;
-import dev.kneecap.analysis.curve.Axis;
-import dev.kneecap.analysis.findings.Findings;
-import dev.kneecap.engine.analyze.CurveSource;
 import dev.kneecap.engine.analyze.FindingFiles;
 import dev.kneecap.engine.spec.OutputSpec;
-import dev.kneecap.formats.findings.FindingsJson;
 import dev.kneecap.reports.console.ConsoleSummary;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -39,9 +32,10 @@ final class AnalyzeCommand implements Callable<Integer> {
     @Parameters(
             arity = "1..*",
             paramLabel = "FILE",
-            description = "Files or folders of results: from Kneecap, GuideLLM, Benchmark Runner, vLLM, SGLang, AIPerf, "
- + "inference-perf, llama.cpp or nanoserve, or a table with the column load and any of "
- + "output_tokens_per_s, ttft_ms, tpot_ms and e2e_ms.")
+            description =
+                    "Files or folders of results: from Kneecap, GuideLLM, Benchmark Runner, vLLM, SGLang, AIPerf, "
+                            + "inference-perf, llama.cpp or nanoserve, or a table with the column load and any of "
+                            + "output_tokens_per_s, ttft_ms, tpot_ms and e2e_ms.")
     private List<Path> files = new ArrayList<>();
 
     @Mixin
@@ -68,7 +62,7 @@ final class AnalyzeCommand implements Callable<Integer> {
     public Integer call() {
         FindingFiles outputFiles =
                 new FindingFiles(outputs.stream().map(OutputSpec::parse).toList(), files);
-Analysis analysis = Analysis.of(source.of(files), finding.latency(), finding.slos());
+        Analysis analysis = Analysis.of(source.of(files), finding.latency(), finding.slos());
 
         PrintWriter out = spec.commandLine().getOut();
         out.print(json ? analysis.toJson().toPrettyString() + "\n" : ConsoleSummary.render(analysis.findings()));
@@ -76,7 +70,7 @@ Analysis analysis = Analysis.of(source.of(files), finding.latency(), finding.slo
 
         PrintWriter err = spec.commandLine().getErr();
         SourceOptions.printNotes(analysis.results(), err);
-List<String> failures = outputFiles.write(analysis, path -> err.println("Wrote " + path));
+        List<String> failures = outputFiles.write(analysis, path -> err.println("Wrote " + path));
         failures.forEach(failure -> err.println("kneecap: " + failure));
         return failures.isEmpty() ? 0 : Kneecap.FAILED;
     }

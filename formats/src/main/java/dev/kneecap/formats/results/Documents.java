@@ -102,7 +102,8 @@ final class Documents implements AutoCloseable {
         } else if (parser.currentToken() == JsonToken.START_OBJECT) {
             readMembers(key, holder.putObject(key));
         } else {
-            holder.set(key, value(key));
+            // The key is there even if the file breaks off inside its value.
+            holder.putNull(key).set(key, value(key));
         }
     }
 

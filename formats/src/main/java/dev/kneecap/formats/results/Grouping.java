@@ -120,10 +120,11 @@ final class Grouping {
 
     /** Most tools do not record the server, so folders such as {@code h100/} and {@code a100/} are all that tells. */
     private List<List<Found>> byFamily(List<Found> runs) {
-        List<List<Found>> families = Found.split(runs, PathNumbers::family);
-        boolean severalSweeps =
-                families.stream().filter(family -> Found.loads(family) > 1).count() > 1;
-        return severalSweeps && !options.merge() ? families : List.of(runs);
+        return Stream.of(PathNumbers.families(runs), PathNumbers.folders(runs))
+                .filter(parts -> !options.merge()
+                        && parts.stream().filter(part -> Found.loads(part) > 1).count() > 1)
+                .findFirst()
+                .orElse(List.of(runs));
     }
 
     private void addCurve(List<Found> runs) {
@@ -154,7 +155,7 @@ final class Grouping {
             notes.add(
                     "runs at one load differ too much to be repeats, so they are kept apart; --merge averages them",
                     files);
-            Found.split(runs, PathNumbers::family).forEach(this::add);
+            PathNumbers.families(runs).forEach(this::add);
         }
     }
 
@@ -170,7 +171,7 @@ final class Grouping {
                 .mapToDouble(Double::doubleValue)
                 .summaryStatistics();
         return throughputs.getMax() <= NOT_ALIKE * throughputs.getMin()
-                || Found.split(atOneLoad, PathNumbers::family).size() == 1;
+                || PathNumbers.families(atOneLoad).size() == 1;
     }
 
     private void add(List<Found> runs) {

@@ -3,10 +3,12 @@ package dev.kneecap.formats.results;
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.formats.table.Row;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -25,10 +27,42 @@ final class PathNumbers {
 
     private PathNumbers() {}
 
-    /** The same for the files of one sweep: the path without dates, counters, and numbers that are the run's own. */
-    static String family(Found found) {
-        return NUMBER.matcher(plain(found.file()))
-                .replaceAll(number -> isOwn(number.group(), found) ? "#" : number.group());
+    /** Runs whose files are named alike, but for dates, counters, and numbers that are each run's own. */
+    static List<List<Found>> families(List<Found> runs) {
+        return alike(runs, found -> plain(found.file()));
+    }
+
+    /** The same, by the names of their folders alone. */
+    static List<List<Found>> folders(List<Found> runs) {
+        return alike(runs, found -> plain(found.file().resolveSibling("result")));
+    }
+
+    private static List<List<Found>> alike(List<Found> runs, Function<Found, String> path) {
+        List<List<Found>> families = new ArrayList<>();
+        for (List<Found> ofForm : Found.split(runs, found -> form(path.apply(found)))) {
+            int[] telling = IntStream.range(
+                            0, numbers(path.apply(ofForm.getFirst())).size())
+                    .filter(place -> !ofForm.stream()
+                            .allMatch(found -> isOwn(numbers(path.apply(found)).get(place), found)))
+                    .toArray();
+            families.addAll(Found.split(
+                    ofForm,
+                    found -> IntStream.of(telling)
+                            .mapToObj(numbers(path.apply(found))::get)
+                            .toList()));
+        }
+        return families;
+    }
+
+    private static String form(String path) {
+        return NUMBER.matcher(path).replaceAll("\0");
+    }
+
+    private static List<Double> numbers(String path) {
+        return NUMBER.matcher(path)
+                .results()
+                .map(number -> value(number.group()))
+                .toList();
     }
 
     /** Whether a label only numbers the run, or repeats its load. */
@@ -36,24 +70,16 @@ final class PathNumbers {
         return COUNTER_LABEL.matcher(key).matches()
                 || (key.matches("(?i).*(conc|rate|qps|rps|load|users|streams|prompts).*")
                         && NUMBER.matcher(value).matches()
-                        && isOwn(value, found));
+                        && isOwn(value(value), found));
     }
 
     /** The one number in which these files' paths differ, by file. Empty if they differ in any other way. */
     static Map<Path, Double> theOneThatVaries(List<Path> files) {
-        if (files.stream()
-                        .map(file -> NUMBER.matcher(plain(file)).replaceAll("#"))
-                        .distinct()
-                        .count()
-                > 1) {
+        if (files.stream().map(file -> form(plain(file))).distinct().count() > 1) {
             return Map.of();
         }
-        List<List<Double>> numbers = files.stream()
-                .map(file -> NUMBER.matcher(plain(file))
-                        .results()
-                        .map(number -> value(number.group()))
-                        .toList())
-                .toList();
+        List<List<Double>> numbers =
+                files.stream().map(file -> numbers(plain(file))).toList();
         int[] varying = IntStream.range(0, numbers.getFirst().size())
                 .filter(place ->
                         numbers.stream().map(each -> each.get(place)).distinct().count() > 1)
@@ -79,8 +105,7 @@ final class PathNumbers {
                 .orElseThrow(() -> new BadInputException(file + ": its path does not fit " + Row.quote(pattern)));
     }
 
-    private static boolean isOwn(String number, Found found) {
-        double value = value(number);
+    private static boolean isOwn(double value, Found found) {
         long sent = found.trial().succeeded()
                 + Objects.requireNonNullElse(found.trial().failed(), 0L);
         return value == found.load() || value == (double) sent || Double.isInfinite(value);

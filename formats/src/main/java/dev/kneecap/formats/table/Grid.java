@@ -11,13 +11,13 @@ import tools.jackson.core.JacksonException;
 
 /** The cells of a small CSV file that is not one header over its rows, such as one with three header rows. */
 public final class Grid {
-    private final Path file;
+
     private final List<List<String>> rows = new ArrayList<>();
     private final NumberStyle numbers;
 
     /** From the row whose first cell is {@code corner}, the text after which shows the separator. */
     private Grid(Path file, char separator, String corner) {
-        this.file = file;
+
         numbers = new NumberStyle(separator == ',');
         try (TextFile text = TextFile.open(file)) {
             var records = new CsvRecords(text, separator);
@@ -61,7 +61,7 @@ public final class Grid {
                     ? null
                     : numbers.read(cell, false).doubleValue();
         } catch (BadInputException e) {
-            throw new BadInputException(file + ": " + Row.quote(cell) + " " + e.getMessage(), e);
+            throw new BadInputException(Row.quote(cell) + " " + e.getMessage(), e);
         }
     }
 }

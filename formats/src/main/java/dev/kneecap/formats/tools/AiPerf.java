@@ -70,29 +70,31 @@ public final class AiPerf {
         if (!sample.toLowerCase(Locale.ROOT).contains("request latency (")) {
             return Optional.empty();
         }
-        return Grid.from(file, sample, "Metric").map(grid -> {
-            ObjectNode export = JsonValues.object();
-            List<String> header = List.of();
-            for (List<String> row : grid.rows()) {
-                Matcher name = NAME_AND_UNIT.matcher(row.getFirst());
-                if (row.getFirst().equalsIgnoreCase("Metric")) {
-                    header = row.stream().map(Header::key).toList();
-                } else if (row.getFirst().equalsIgnoreCase("Endpoint")) {
-                    // GPU telemetry follows.
-                    break;
-                } else if (name.matches() && row.size() > 1) {
-                    BadInputException.require(
-                            row.size() <= header.size(),
-                            file + ": the row " + Row.quote(row.getFirst()) + " has more cells than its header");
-                    ObjectNode metric =
-                            export.putObject(Header.key(name.group(1))).put("unit", name.group(2));
-                    for (int i = 1; i < row.size(); i++) {
-                        metric.put(header.get(i).replace("value", "avg"), grid.number(row.get(i)));
-                    }
+        return Grid.from(file, sample, "Metric")
+                .map(grid -> List.of(BadInputException.at(file.toString(), () -> read(asJson(grid), notes))));
+    }
+
+    private static JsonNode asJson(Grid grid) {
+        ObjectNode export = JsonValues.object();
+        List<String> header = List.of();
+        for (List<String> row : grid.rows()) {
+            Matcher name = NAME_AND_UNIT.matcher(row.getFirst());
+            if (row.getFirst().equalsIgnoreCase("Metric")) {
+                header = row.stream().map(Header::key).toList();
+            } else if (row.getFirst().equalsIgnoreCase("Endpoint")) {
+                // GPU telemetry follows.
+                break;
+            } else if (name.matches() && row.size() > 1) {
+                BadInputException.require(
+                        row.size() <= header.size(),
+                        "the row " + Row.quote(row.getFirst()) + " has more cells than its header");
+                ObjectNode metric = export.putObject(Header.key(name.group(1))).put("unit", name.group(2));
+                for (int i = 1; i < row.size(); i++) {
+                    metric.put(header.get(i).replace("value", "avg"), grid.number(row.get(i)));
                 }
             }
-            return List.of(BadInputException.at(file.toString(), () -> read(export, notes)));
-        });
+        }
+        return export;
     }
 
     private static void load(JsonNode config, RunBuilder run) {

@@ -1,27 +1,26 @@
 package dev.kneecap.formats.results;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import dev.kneecap.analysis.result.Sweep;
-import java.nio.file.Path;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.kneecap.analysis.curve.OperatingPoint;
-import java.util.Map;
-import java.util.List;
-import dev.kneecap.analysis.curve.Curve;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.stream.Collectors;
-import dev.kneecap.analysis.curve.Caveat;
-import org.junit.jupiter.api.BeforeAll;
-import dev.kneecap.analysis.curve.Axis;
-import static dev.kneecap.formats.results.Samples.read;
 import static dev.kneecap.formats.results.Samples.curve;
 import static dev.kneecap.formats.results.Samples.ms;
-
+import static dev.kneecap.formats.results.Samples.read;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import java.io.IOException;
+
+import dev.kneecap.analysis.curve.Axis;
+import dev.kneecap.analysis.curve.Caveat;
+import dev.kneecap.analysis.curve.Curve;
+import dev.kneecap.analysis.curve.OperatingPoint;
+import dev.kneecap.analysis.result.Sweep;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Real tools' files, against a table of the same sweeps that was made from them by other code. */
 class FieldResultsTest {
@@ -33,7 +32,8 @@ class FieldResultsTest {
         String data = System.getProperty("kneecap.fieldData", "");
         assumeTrue(!data.isBlank(), "no field data");
         results = Path.of(data, "results");
-        table = read(Path.of(data, "sweeps.csv")).sweeps().stream().collect(Collectors.toMap(Sweep::name, Sweep::curve));
+        table = read(Path.of(data, "sweeps.csv")).sweeps().stream()
+                .collect(Collectors.toMap(Sweep::name, Sweep::curve));
     }
 
     /** The table has the tokens of finished streams only, so GuideLLM's throughput is a little higher here. */
@@ -47,15 +47,19 @@ class FieldResultsTest {
         "nanoserve/nanoserve-day-45-curve.csv, nanoserve-rate, 4, ttft_p50 e2e_p50, 0.1"
     })
     void agreesWithTheTable(String path, String sweep, int points, String latencies, double percent) {
-        List<OperatingPoint> ours = read(results.resolve(path)).sweeps().getFirst().curve().points();
-        List<OperatingPoint> theirs = table.get(sweep).points().reversed().subList(0, points).reversed();
+        List<OperatingPoint> ours =
+                read(results.resolve(path)).sweeps().getFirst().curve().points();
+        List<OperatingPoint> theirs =
+                table.get(sweep).points().reversed().subList(0, points).reversed();
 
         assertThat(ours).hasSize(points);
         for (int i = 0; i < points; i++) {
             assertThat(ours.get(i).load()).isCloseTo(theirs.get(i).load(), withinPercentage(0.1));
             assertThat(ours.get(i).throughput()).isCloseTo(theirs.get(i).throughput(), withinPercentage(percent));
             for (String latency : latencies.split(" ", -1)) {
-                assertThat(ms(ours.get(i), latency)).as("%s at %d", latency, i).isCloseTo(ms(theirs.get(i), latency), withinPercentage(0.1));
+                assertThat(ms(ours.get(i), latency))
+                        .as("%s at %d", latency, i)
+                        .isCloseTo(ms(theirs.get(i), latency), withinPercentage(0.1));
             }
         }
     }
@@ -65,7 +69,11 @@ class FieldResultsTest {
         Path folder = results.resolve("vllm/memgap-llama-2-13b");
         assertThatThrownBy(() -> read(folder)).hasMessageContaining("--axis max_num_seqs");
 
-        Curve curve = ResultReader.read(List.of(folder), new ReadOptions(Map.of(), new Axis("max_num_seqs"), null, false)).sweeps().getFirst().curve();
+        Curve curve = ResultReader.read(
+                        List.of(folder), new ReadOptions(Map.of(), new Axis("max_num_seqs"), null, false))
+                .sweeps()
+                .getFirst()
+                .curve();
 
         assertThat(curve.points()).hasSize(14);
         assertThat(curve.points().get(3).load()).isEqualTo(8);
@@ -78,8 +86,13 @@ class FieldResultsTest {
         assertThatThrownBy(() -> read(csv)).hasMessageContaining("the load is not in the file");
 
         OperatingPoint json = curve(csv.getParent()).points().getFirst();
-        OperatingPoint placed = ResultReader.read(List.of(csv), new ReadOptions(Map.of(), Axis.CONCURRENCY, "run{}", false))
-                .sweeps().getFirst().curve().points().getFirst();
+        OperatingPoint placed = ResultReader.read(
+                        List.of(csv), new ReadOptions(Map.of(), Axis.CONCURRENCY, "run{}", false))
+                .sweeps()
+                .getFirst()
+                .curve()
+                .points()
+                .getFirst();
 
         assertThat(placed.throughput()).isCloseTo(json.throughput(), withinPercentage(0.01));
         assertThat(ms(placed, "tpot_p50")).isCloseTo(ms(json, "tpot_p50"), withinPercentage(0.1));
@@ -89,8 +102,23 @@ class FieldResultsTest {
     @Test
     void theWholeFolderFallsIntoItsSweeps() {
         assertThat(read(results).sweeps())
-                .extracting(sweep -> sweep.setup().server().get("tool") + " " + sweep.curve().points().size())
-                .containsExactlyInAnyOrder("AIPerf 3", "AIPerf 1", "GuideLLM 1", "GuideLLM 9", "GuideLLM 9", "GuideLLM 2", "GuideLLM 2",
-                        "inference-perf 7", "nanoserve 4", "nanoserve 4", "nanoserve 4", "nanoserve 4", "SGLang 5", "SGLang 2", "vLLM 3");
+                .extracting(sweep -> sweep.setup().server().get("tool") + " "
+                        + sweep.curve().points().size())
+                .containsExactlyInAnyOrder(
+                        "AIPerf 3",
+                        "AIPerf 1",
+                        "GuideLLM 1",
+                        "GuideLLM 9",
+                        "GuideLLM 9",
+                        "GuideLLM 2",
+                        "GuideLLM 2",
+                        "inference-perf 7",
+                        "nanoserve 4",
+                        "nanoserve 4",
+                        "nanoserve 4",
+                        "nanoserve 4",
+                        "SGLang 5",
+                        "SGLang 2",
+                        "vLLM 3");
     }
 }

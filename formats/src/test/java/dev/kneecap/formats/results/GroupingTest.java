@@ -1,27 +1,28 @@
 package dev.kneecap.formats.results;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static dev.kneecap.formats.results.Samples.closed;
+import static dev.kneecap.formats.results.Samples.curve;
+import static dev.kneecap.formats.results.Samples.guideLlm;
+import static dev.kneecap.formats.results.Samples.guideLlmBenchmark;
+import static dev.kneecap.formats.results.Samples.loads;
+import static dev.kneecap.formats.results.Samples.read;
+import static dev.kneecap.formats.results.Samples.vllm;
+import static dev.kneecap.formats.results.Samples.write;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.kneecap.analysis.curve.Axis;
+import dev.kneecap.analysis.curve.Caveat;
+import dev.kneecap.analysis.curve.OperatingPoint;
+import dev.kneecap.analysis.result.Sweep;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import dev.kneecap.analysis.result.Sweep;
-import java.util.Set;
-import java.nio.file.Path;
-import dev.kneecap.analysis.curve.OperatingPoint;
-import java.util.Map;
-import java.util.List;
-import dev.kneecap.analysis.curve.Caveat;
-import dev.kneecap.analysis.curve.Axis;
-import static dev.kneecap.formats.results.Samples.write;
-import static dev.kneecap.formats.results.Samples.vllm;
-import static dev.kneecap.formats.results.Samples.closed;
-import static dev.kneecap.formats.results.Samples.guideLlmBenchmark;
-import static dev.kneecap.formats.results.Samples.guideLlm;
-import static dev.kneecap.formats.results.Samples.read;
-import static dev.kneecap.formats.results.Samples.curve;
-import static dev.kneecap.formats.results.Samples.loads;
-import static org.assertj.core.api.Assertions.tuple;
-import java.io.IOException;
 
 class GroupingTest {
     @TempDir
@@ -32,7 +33,9 @@ class GroupingTest {
     }
 
     private List<List<Double>> curves(ReadOptions options) {
-        return ResultReader.read(List.of(folder), options).sweeps().stream().map(sweep -> loads(sweep.curve())).toList();
+        return ResultReader.read(List.of(folder), options).sweeps().stream()
+                .map(sweep -> loads(sweep.curve()))
+                .toList();
     }
 
     private static ReadOptions axis(String name, String loadFrom) {
@@ -48,7 +51,8 @@ class GroupingTest {
         save("notes.md", "nothing");
         save(".cache/c4.json", closed(4, 1));
 
-        assertThat(curve(folder).points()).extracting(OperatingPoint::throughput, OperatingPoint::throughputError)
+        assertThat(curve(folder).points())
+                .extracting(OperatingPoint::throughput, OperatingPoint::throughputError)
                 .containsExactly(tuple(100.0, 10.0), tuple(150.0, null));
         assertThat(read(folder).notes()).hasSize(2).anyMatch(note -> note.contains("notes.md: passed over"));
     }
@@ -108,7 +112,9 @@ class GroupingTest {
     @Test
     void benchmarkRunnersPointFilesMakeOneCurve() throws IOException {
         for (int point = 0; point < 3; point++) {
-            String report = guideLlm("prompt_tokens=9,random_seed=" + point, guideLlmBenchmark("\"type_\": \"constant\", \"rate\": " + (1 << point), 0, ""));
+            String report = guideLlm(
+                    "prompt_tokens=9,random_seed=" + point,
+                    guideLlmBenchmark("\"type_\": \"constant\", \"rate\": " + (1 << point), 0, ""));
             save("id__p" + point + ".json", report);
             save("id__p" + point + ".full.json", report);
         }
@@ -121,21 +127,34 @@ class GroupingTest {
 
     @Test
     void aShortRunDoesNotShowThatTheServerFellBehind() throws IOException {
-        String requests = ", \"num_prompts\": 50, \"completed\": 50, \"total_input_tokens\": 25600, \"total_output_tokens\": 6400, \"mean_e2el_ms\": 5000";
-        save("all.jsonl", vllm("\"request_rate\": 2, \"duration\": 30" + requests, 213)
-                + vllm("\"request_rate\": 5, \"duration\": 40" + requests, 160)
-                + vllm("\"request_rate\": 50, \"duration\": 6" + requests, 1066)
-                + vllm("\"duration\": 5.5" + requests, 1163));
+        String requests =
+                ", \"num_prompts\": 50, \"completed\": 50, \"total_input_tokens\": 25600, \"total_output_tokens\": 6400, \"mean_e2el_ms\": 5000";
+        save(
+                "all.jsonl",
+                vllm("\"request_rate\": 2, \"duration\": 30" + requests, 213)
+                        + vllm("\"request_rate\": 5, \"duration\": 40" + requests, 160)
+                        + vllm("\"request_rate\": 50, \"duration\": 6" + requests, 1066)
+                        + vllm("\"duration\": 5.5" + requests, 1163));
 
-        assertThat(curve(folder).points()).extracting(OperatingPoint::caveats)
-                .containsExactly(Set.of(Caveat.TOO_SHORT), Set.of(Caveat.FELL_BEHIND), Set.of(Caveat.TOO_SHORT, Caveat.CLIENT_LIMITED), Set.of());
+        assertThat(curve(folder).points())
+                .extracting(OperatingPoint::caveats)
+                .containsExactly(
+                        Set.of(Caveat.TOO_SHORT),
+                        Set.of(Caveat.FELL_BEHIND),
+                        Set.of(Caveat.TOO_SHORT, Caveat.CLIENT_LIMITED),
+                        Set.of());
     }
 
     @Test
     void aCapThatWasSweptUnderAHighRateIsAClosedLoop() throws IOException {
-        save("all.jsonl", vllm("\"request_rate\": 999, \"max_concurrency\": 1", 96) + vllm("\"request_rate\": 999, \"max_concurrency\": 2", 190));
+        save(
+                "all.jsonl",
+                vllm("\"request_rate\": 999, \"max_concurrency\": 1", 96)
+                        + vllm("\"request_rate\": 999, \"max_concurrency\": 2", 190));
 
         assertThat(curve(folder).axis()).isEqualTo(Axis.CONCURRENCY);
-        assertThat(curve(folder).points()).flatExtracting(OperatingPoint::caveats).isEmpty();
+        assertThat(curve(folder).points())
+                .flatExtracting(OperatingPoint::caveats)
+                .isEmpty();
     }
 }

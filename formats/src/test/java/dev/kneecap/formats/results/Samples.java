@@ -1,15 +1,16 @@
 package dev.kneecap.formats.results;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import dev.kneecap.analysis.result.Sweep;
-import dev.kneecap.analysis.result.Results;
-import java.nio.file.Path;
-import dev.kneecap.analysis.curve.OperatingPoint;
-import java.util.List;
-import dev.kneecap.analysis.curve.Latency;
-import java.nio.file.Files;
+
 import dev.kneecap.analysis.curve.Curve;
+import dev.kneecap.analysis.curve.Latency;
+import dev.kneecap.analysis.curve.OperatingPoint;
+import dev.kneecap.analysis.result.Results;
+import dev.kneecap.analysis.result.Sweep;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 
 /** Small result files in each tool's layout, and ways to read them. */
 final class Samples {

@@ -1,39 +1,39 @@
 package dev.kneecap.formats.results;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-import tools.jackson.dataformat.yaml.YAMLMapper;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import dev.kneecap.analysis.result.Sweep;
-import java.util.stream.Stream;
-import dev.kneecap.formats.findings.SavedSweeps;
-import dev.kneecap.analysis.result.Results;
-import java.nio.file.Path;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.kneecap.analysis.curve.OperatingPoint;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Map;
-import java.util.List;
-import dev.kneecap.analysis.curve.Latency;
-import tools.jackson.databind.json.JsonMapper;
-import dev.kneecap.formats.findings.FindingsJson;
-import dev.kneecap.analysis.findings.Findings;
-import dev.kneecap.analysis.curve.Curve;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.kneecap.analysis.curve.Caveat;
-import static dev.kneecap.formats.results.Samples.write;
-import static dev.kneecap.formats.results.Samples.vllm;
 import static dev.kneecap.formats.results.Samples.closed;
-import static dev.kneecap.formats.results.Samples.guideLlmBenchmark;
-import static dev.kneecap.formats.results.Samples.guideLlm;
-import static dev.kneecap.formats.results.Samples.read;
 import static dev.kneecap.formats.results.Samples.curve;
+import static dev.kneecap.formats.results.Samples.guideLlm;
+import static dev.kneecap.formats.results.Samples.guideLlmBenchmark;
 import static dev.kneecap.formats.results.Samples.loads;
 import static dev.kneecap.formats.results.Samples.ms;
-
+import static dev.kneecap.formats.results.Samples.read;
+import static dev.kneecap.formats.results.Samples.vllm;
+import static dev.kneecap.formats.results.Samples.write;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
+
+import dev.kneecap.analysis.curve.Caveat;
+import dev.kneecap.analysis.curve.Curve;
+import dev.kneecap.analysis.curve.Latency;
+import dev.kneecap.analysis.curve.OperatingPoint;
+import dev.kneecap.analysis.findings.Findings;
+import dev.kneecap.analysis.result.Results;
+import dev.kneecap.analysis.result.Sweep;
+import dev.kneecap.formats.findings.FindingsJson;
+import dev.kneecap.formats.findings.SavedSweeps;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.dataformat.yaml.YAMLMapper;
 
 class ToolFormatsTest {
     private static final String STREAMS = "\"type_\": \"concurrent\", \"streams\": 4";
@@ -51,7 +51,10 @@ class ToolFormatsTest {
 
     @Test
     void guideLlmsTpotAndSecondsAreConvertedAndCutOffStreamsCount() throws IOException {
-        Sweep sweep = read(file(guideLlm("prompt_tokens=9,output_tokens=50,random_seed=3", guideLlmBenchmark(STREAMS, 0, "{}")))).sweeps().getFirst();
+        Sweep sweep = read(file(guideLlm(
+                        "prompt_tokens=9,output_tokens=50,random_seed=3", guideLlmBenchmark(STREAMS, 0, "{}"))))
+                .sweeps()
+                .getFirst();
 
         OperatingPoint point = sweep.curve().points().getFirst();
         assertThat(point.load()).isEqualTo(4);
@@ -75,20 +78,31 @@ class ToolFormatsTest {
 
     @Test
     void aSweepsThroughputPointIsUnthrottledAndYamlReadsLikeJson() throws IOException {
-        String json = guideLlm("x", Stream.of("\"type_\": \"synchronous\"", "\"type_\": \"throughput\"", "\"type_\": \"poisson\", \"rate\": 2")
-                .map(strategy -> guideLlmBenchmark(strategy, 0, "")).toArray(String[]::new));
+        String json = guideLlm(
+                "x",
+                Stream.of(
+                                "\"type_\": \"synchronous\"",
+                                "\"type_\": \"throughput\"",
+                                "\"type_\": \"poisson\", \"rate\": 2")
+                        .map(strategy -> guideLlmBenchmark(strategy, 0, ""))
+                        .toArray(String[]::new));
         Curve curve = curve(file(json));
 
         assertThat(loads(curve)).containsExactly(2.0, Double.POSITIVE_INFINITY);
         assertThat(curve.arrivals()).isEqualTo("poisson");
-        assertThat(curve(write(folder, "result.yaml", new YAMLMapper().writeValueAsString(JsonMapper.shared().readTree(json))))).isEqualTo(curve);
+        assertThat(curve(write(
+                        folder,
+                        "result.yaml",
+                        new YAMLMapper().writeValueAsString(JsonMapper.shared().readTree(json)))))
+                .isEqualTo(curve);
     }
 
     @Test
     void moreRequestsThanMayBeHeldAreStreamedPast() throws IOException {
         String requests = "{\"a\": 1, \"b\": [1, 2, 3, 4, 5, 6, 7, 8, 9]},".repeat(250_000) + "{}";
 
-        assertThat(point(guideLlm("x", guideLlmBenchmark(STREAMS, 0, requests))).throughput()).isEqualTo(107);
+        assertThat(point(guideLlm("x", guideLlmBenchmark(STREAMS, 0, requests))).throughput())
+                .isEqualTo(107);
     }
 
     @Test
@@ -105,10 +119,12 @@ class ToolFormatsTest {
 
     @Test
     void guideLlmsOldCsvHasOneHeaderRow() throws IOException {
-        String summary = "Successful %1$s mean,Successful %1$s median,Successful %1$s std dev,\"Successful %1$s [min, 0.1]\",";
-        OperatingPoint point = point("Type,Successful Requests," + summary.formatted("Requests per second") + summary.formatted("Time to first token ms") + """
-                Total Output tokens per second mean,Args
-                generative_benchmark,500,2,2,0,[],30,25,1,"[1, 2, 3, 4, 5, 6, 40, 50, 60, 70, 99]",210,"{""strategy"": {""type_"": ""constant"", ""rate"": 2.004}}"
+        String summary =
+                "Successful %1$s mean,Successful %1$s median,Successful %1$s std dev,\"Successful %1$s [min, 0.1]\",";
+        OperatingPoint point = point("Type,Successful Requests," + summary.formatted("Requests per second")
+                + summary.formatted("Time to first token ms") + """
+                Total Output tokens per second mean,Median,Std dev,Percentiles,Args
+                generative_benchmark,500,2,2,0,[],30,25,1,"[1, 2, 3, 4, 5, 6, 40, 50, 60, 70, 99]",210,0,0,[],"{""strategy"": {""type_"": ""constant"", ""rate"": 2.004}}"
                 """);
 
         assertThat(point.load()).isEqualTo(2.004);
@@ -133,11 +149,21 @@ class ToolFormatsTest {
 
     @Test
     void vllmsImpossibleFiguresAreNamedAndKeptOut() throws IOException {
-        Results results = read(file(vllm("\"request_rate\": 2, \"median_ttft_ms\": -4, \"p99_ttft_ms\": NaN, \"median_e2el_ms\": 0", 256)));
+        Results results = read(file(
+                vllm("\"request_rate\": 2, \"median_ttft_ms\": -4, \"p99_ttft_ms\": NaN, \"median_e2el_ms\": 0", 256)));
 
         assertThat(results.sweeps().getFirst().curve().points().getFirst().latenciesMs())
-                .isEqualTo(Map.of(Latency.parse("ttft_mean"), 60.0, Latency.parse("ttft_p999"), 95.0, Latency.parse("tpot_mean"), 10.0));
-        assertThat(results.notes()).singleElement().asString().contains("result.txt", "rate 2", "ttft_p50_ms -4", "ttft_p99_ms NaN");
+                .isEqualTo(Map.of(
+                        Latency.parse("ttft_mean"),
+                        60.0,
+                        Latency.parse("ttft_p999"),
+                        95.0,
+                        Latency.parse("tpot_mean"),
+                        10.0));
+        assertThat(results.notes())
+                .singleElement()
+                .asString()
+                .contains("result.txt", "rate 2", "ttft_p50_ms -4", "ttft_p99_ms NaN");
     }
 
     @Test
@@ -174,31 +200,43 @@ class ToolFormatsTest {
                 llama_perf_context_print: load time = 1 ms
                 """)).sweeps();
 
-        assertThat(sweeps).extracting(Sweep::name).containsExactly("result (output_tokens=50,prompt_tokens=100)", "result (output_tokens=50,prompt_tokens=200)");
+        assertThat(sweeps)
+                .extracting(Sweep::name)
+                .containsExactly(
+                        "result (output_tokens=50,prompt_tokens=100)", "result (output_tokens=50,prompt_tokens=200)");
         OperatingPoint four = sweeps.getFirst().curve().points().getLast();
-        assertThat(List.of(four.throughput(), ms(four, "ttft_mean"), ms(four, "tpot_mean"))).containsExactly(50.0, 1500.0, 50.0);
+        assertThat(List.of(four.throughput(), ms(four, "ttft_mean"), ms(four, "tpot_mean")))
+                .containsExactly(50.0, 1500.0, 50.0);
         assertThat(point("""
                 {"n_kv_max": 9, "pp": 100, "tg": 50, "pl": 4, "t_pp": 1.5, "t_tg": 2.5, "speed_tg": 80, "t": 4}""")).isEqualTo(four);
     }
 
     @Test
     void ourOwnReportIsReadBackWithItsRuns() throws IOException {
-        Sweep sweep = read(file(closed(4, 100) + closed(4, 104) + closed(8, 190))).sweeps().getFirst();
+        Sweep sweep = read(file(closed(4, 100) + closed(4, 104) + closed(8, 190)))
+                .sweeps()
+                .getFirst();
         ObjectNode report = FindingsJson.document(List.of(Findings.of(sweep.curve(), Latency.DEFAULT, List.of())));
         SavedSweeps.addTo(report.path("curves"), List.of(sweep));
         report.putArray("benchmarks").add("x".repeat(4_000_000));
 
         assertThat(read(file(report.toString())).sweeps()).containsExactly(sweep);
-        assertThat(read(write(folder, "run.YML", new YAMLMapper().writeValueAsString(report))).sweeps()).containsExactly(sweep);
-        assertThatThrownBy(() -> read(file(report.toString().substring(0, 200)))).hasMessageContaining("result.txt, line 1: cannot read the report");
+        assertThat(read(write(folder, "run.YML", new YAMLMapper().writeValueAsString(report)))
+                        .sweeps())
+                .containsExactly(sweep);
+        assertThatThrownBy(() -> read(file(report.toString().substring(0, 200))))
+                .hasMessageContaining("result.txt, line 1: cannot read the report");
     }
 
     @Test
     void aBrokenFileIsRefusedWithItsPlace() {
         String whole = guideLlm("x", guideLlmBenchmark(STREAMS, 0, ""));
         assertThatThrownBy(() -> read(file(whole.substring(0, 400)))).hasMessageContaining("cannot read the report");
-        assertThatThrownBy(() -> read(file(whole.replace("\"streams\": 4", "\"streams\": null")))).hasMessageContaining("benchmark 1: streams is missing");
-        assertThatThrownBy(() -> read(file(closed(1, 9) + closed(2, 9).substring(0, 50)))).hasMessageContaining("line 5");
-        assertThatThrownBy(() -> read(file(vllm("\"duration\": \"long\"", 1)))).hasMessageContaining("duration is 'long'");
+        assertThatThrownBy(() -> read(file(whole.replace("\"streams\": 4", "\"streams\": null"))))
+                .hasMessageContaining("benchmark 1: streams is missing");
+        assertThatThrownBy(() -> read(file(closed(1, 9) + closed(2, 9).substring(0, 50))))
+                .hasMessageContaining("line 5");
+        assertThatThrownBy(() -> read(file(vllm("\"duration\": \"long\"", 1))))
+                .hasMessageContaining("duration is 'long'");
     }
 }
