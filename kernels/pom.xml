@@ -9,10 +9,12 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>kneecap-kernels</artifactId>
-  <description>Decode kernels on the Vector API.</description>
+  <description>Decode kernels on the Vector API and in CUDA.</description>
 
   <properties>
     <added.modules>jdk.incubator.vector</added.modules>
+    <cuda.mode>strict</cuda.mode>
+    <maven.test.skip>false</maven.test.skip>
   </properties>
 
   <build>
@@ -40,6 +42,7 @@
             </goals>
             <configuration>
               <reportNameSuffix>256</reportNameSuffix>
+              <excludedGroups>cuda</excludedGroups>
               <systemPropertyVariables>
                 <kneecap.vectorBits>256</kneecap.vectorBits>
               </systemPropertyVariables>
@@ -52,6 +55,7 @@
             </goals>
             <configuration>
               <reportNameSuffix>512</reportNameSuffix>
+              <excludedGroups>cuda</excludedGroups>
               <systemPropertyVariables>
                 <kneecap.vectorBits>512</kneecap.vectorBits>
               </systemPropertyVariables>
@@ -61,4 +65,61 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>cuda</id>
+      <activation>
+        <os>
+          <name>linux</name>
+        </os>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.5.0</version>
+            <configuration>
+              <executable>bash</executable>
+            </configuration>
+            <executions>
+              <execution>
+                <id>cuda-kernels</id>
+                <phase>process-classes</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>../scripts/build-cuda kernels ${cuda.mode}</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>cuda-stand-in</id>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>../scripts/build-cuda stand-in</commandlineArgs>
+                  <skip>${maven.test.skip}</skip>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>quick</id>
+      <activation>
+        <property>
+          <name>quick</name>
+        </property>
+      </activation>
+      <properties>
+        <cuda.mode>lenient</cuda.mode>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -42,16 +42,20 @@ public final class DecodeBatch {
         Operands.checkSize("the queries", queries, (long) size() * shape.queryFloats());
         Operands.checkSize("the output", output, (long) size() * shape.queryFloats());
         for (int sequence = 0; sequence < size(); sequence++) {
-            int length = lengths[sequence];
-            int[] table = blockTables[sequence];
-            if (length < 1 || shape.blocksFor(length) > table.length) {
-                throw new IllegalArgumentException("sequence " + sequence + " has length " + length
-                        + ", but its block table holds from 1 to " + (long) table.length * shape.blockSize()
-                        + " tokens");
-            }
-            for (int i = 0; i < shape.blocksFor(length); i++) {
-                cache.checkBlock(table[i]);
+            for (int i = 0, blocks = blocks(sequence, shape); i < blocks; i++) {
+                cache.checkBlock(block(sequence, i));
             }
         }
+    }
+
+    /** The blocks that a sequence's tokens fill. Throws if its table does not have them. */
+    public int blocks(int sequence, AttentionShape shape) {
+        int length = lengths[sequence];
+        int[] table = blockTables[sequence];
+        if (length < 1 || shape.blocksFor(length) > table.length) {
+            throw new IllegalArgumentException("sequence " + sequence + " has length " + length
+                    + ", but its block table holds from 1 to " + (long) table.length * shape.blockSize() + " tokens");
+        }
+        return shape.blocksFor(length);
     }
 }
