@@ -1,5 +1,6 @@
 package dev.kneecap.cli;
 
+import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.kernel.KernelCase;
 import dev.kneecap.analysis.kernel.KernelResults;
@@ -7,6 +8,8 @@ import dev.kneecap.engine.kernel.KernelFiles;
 import dev.kneecap.formats.kernel.KernelJson;
 import dev.kneecap.jmh.kernels.KernelSuite;
 import dev.kneecap.jmh.kernels.KernelTimer;
+import dev.kneecap.jmh.kernels.cuda.GpuCheck;
+import dev.kneecap.jmh.kernels.cuda.TorchBaseline;
 import dev.kneecap.reports.console.KernelTables;
 import dev.kneecap.sim.catalogue.Catalogue;
 import java.io.PrintWriter;
@@ -35,6 +38,7 @@ import picocli.CommandLine.Spec;
             "  kneecap kernels --quick",
             "  kneecap kernels --kernel product --format q4_0 --batch 1,8 --threads 1,4",
             "  kneecap kernels --kernel attention --shape heads=28,kv_heads=4 --ggml DIR",
+            "  kneecap kernels --device cuda --torch python3",
             "  kneecap kernels --kernel layer --output layer.json",
             "  kneecap run --backend kind=sim,kernels=layer.json"
         },
@@ -48,7 +52,7 @@ final class KernelsCommand implements Callable<Integer> {
             description = "Any of attention, product, rmsnorm, rope, swiglu, softmax, argmax and layer. Default: all.")
     private List<String> kernels = new ArrayList<>();
 
-    @Option(names = "--device", paramLabel = "NAME", description = "Where the kernels run. Default: cpu.")
+    @Option(names = "--device", paramLabel = "NAME", description = "Where the kernels run: cpu or cuda. Default: cpu.")
     private String device = "cpu";
 
     @Option(
@@ -98,6 +102,15 @@ final class KernelsCommand implements Callable<Integer> {
             description = "Also time ggml, from the shared libraries in this folder.")
     private @Nullable Path ggml;
 
+    @Option(
+            names = "--torch",
+            paramLabel = "PYTHON",
+            description = "With cuda: also time PyTorch and its cuBLAS, in this interpreter.")
+    private @Nullable String torch;
+
+    @Option(names = "--check", description = "With cuda: only compare each case with the reference, and time nothing.")
+    private boolean check;
+
     @Option(names = "--quick", description = "Fewer cases and shorter iterations: under a minute.")
     private boolean quick;
 
@@ -135,11 +148,25 @@ final class KernelsCommand implements Callable<Integer> {
                         threads,
                         quick)
                 .cases();
+        BadInputException.require(
+                cases.getFirst().onGpu() || (torch == null && !check), "--torch and --check are for --device cuda");
+        if (check) {
+            BadInputException.require(
+                    !json && output == null && torch == null,
+                    "--check times nothing, so it takes no --json, --output or --torch");
+            GpuCheck.run(cases, spec.commandLine().getOut()::println);
+            return 0;
+        }
         KernelTimer timer = new KernelTimer(quick, forks, jvmArgs, ggml);
         KernelFiles files = KernelFiles.at(output);
         PrintWriter err = spec.commandLine().getErr();
 
+        TorchBaseline baseline = torch == null ? null : new TorchBaseline(torch, cases);
         KernelResults results = timer.time(cases, err::println, files::save);
+        if (baseline != null) {
+            baseline.time(err::println, files::addGpuRow);
+            results = files.read();
+        }
         List<Findings> knees =
                 results.batchSweeps(row -> row.isOurs() && row.work().kernel().equals(KernelCase.LAYER)).stream()
                         .map(curve -> Findings.of(curve, KernelResults.STEP_TIME, List.of()))

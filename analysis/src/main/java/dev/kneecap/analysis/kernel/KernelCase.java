@@ -18,6 +18,7 @@ import java.util.stream.Collectors;
 public record KernelCase(
         String kernel, String device, Map<String, Integer> shape, String format, int batch, int context, int threads) {
     public static final String LAYER = "layer";
+    public static final String CUDA = "cuda";
 
     // The two kernels that measure the machine itself.
     public static final String BANDWIDTH = "bandwidth";
@@ -73,6 +74,10 @@ public record KernelCase(
 
     public String shapeText() {
         return shape.entrySet().stream().map(Object::toString).collect(Collectors.joining(" "));
+    }
+
+    public boolean onGpu() {
+        return device.equals(CUDA);
     }
 
     public boolean isCeiling() {

@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 /**
  * The rows of one run.
  *
- * @param platform the JVM that they ran on
+ * @param platform the JVM that they ran on, or the GPU
  */
 public record KernelResults(String platform, List<KernelTiming> rows) {
     public static final Axis BATCH = new Axis("batch");

@@ -2,8 +2,12 @@ package dev.kneecap.engine.kernel;
 
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.kernel.KernelResults;
+import dev.kneecap.analysis.kernel.KernelTiming;
+import dev.kneecap.formats.kernel.JmhFile;
 import dev.kneecap.formats.out.AtomicFile;
 import dev.kneecap.reports.chart.RooflineChart;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
@@ -31,6 +35,19 @@ public record KernelFiles(Path json, Path chart) {
 
     public void save(byte[] jmhJson) {
         AtomicFile.write(json, out -> out.write(jmhJson));
+    }
+
+    /** Adds a baseline's row to what was saved. */
+    public void addGpuRow(KernelTiming row) {
+        try {
+            save(JmhFile.withGpuRow(Files.readAllBytes(json), row));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public KernelResults read() {
+        return JmhFile.read(json);
     }
 
     public void draw(KernelResults results) {

@@ -17,6 +17,8 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The JSON that JMH writes for {@code kneecap kernels}. */
 public final class JmhFile {
@@ -25,6 +27,10 @@ public final class JmhFile {
     public static final String FLOPS = "flops";
     public static final String ALLOCATED = "allocated";
     public static final String CODE_PATH = "path:";
+    public static final String GPU = "gpu:";
+
+    /** On a GPU this is the row's time. JMH's own score is then the host's wait for many calls. */
+    public static final String DEVICE_TIME = "device_time";
 
     /** Some ten thousand rows. */
     private static final long MAX_BYTES = 32 << 20;
@@ -69,7 +75,27 @@ public final class JmhFile {
         for (JsonNode result : results) {
             rows.add(BadInputException.at("result " + (rows.size() + 1), () -> row(result)));
         }
-        return new KernelResults("Java " + results.path(0).path("jdkVersion").asString("?"), rows);
+        String gpu = labels(results.path(0).path("secondaryMetrics"), GPU);
+        return new KernelResults(
+                gpu.isEmpty() ? "Java " + results.path(0).path("jdkVersion").asString("?") : gpu, rows);
+    }
+
+    /** JMH's JSON with one more row, of a baseline that was timed on a GPU outside JMH. */
+    public static byte[] withGpuRow(byte[] json, KernelTiming row) {
+        JsonMapper mapper = JsonMapper.shared();
+        ArrayNode results = (ArrayNode) mapper.readTree(json);
+        ObjectNode result = results.addObject().put("benchmark", row.implementation());
+        row.work().parameters().forEach(result.putObject("params").put("implementation", row.implementation())::put);
+        ObjectNode time = result.putObject("primaryMetric")
+                .put("score", row.timeMs())
+                .put("scoreError", row.errorMs())
+                .put("scoreUnit", "ms/op")
+                .set("rawData", mapper.valueToTree(row.msByFork()));
+        ObjectNode facts = result.putObject("secondaryMetrics").set(DEVICE_TIME, time);
+        facts.putObject(CODE_PATH + row.codePath()).put("score", 1);
+        facts.putObject(BYTES).put("score", row.bytes());
+        facts.putObject(FLOPS).put("score", row.flops());
+        return mapper.writerWithDefaultPrettyPrinter().writeValueAsBytes(results);
     }
 
     private static KernelTiming row(JsonNode result) {
@@ -80,7 +106,9 @@ public final class JmhFile {
             return value.asString();
         };
         KernelCase work = KernelCase.of(parameter);
-        JsonNode time = result.path("primaryMetric");
+        JsonNode facts = result.path("secondaryMetrics");
+        BadInputException.require(!work.onGpu() || facts.has(DEVICE_TIME), "it is for a GPU, but has no device time");
+        JsonNode time = work.onGpu() ? facts.path(DEVICE_TIME) : result.path("primaryMetric");
         BadInputException.require(time.path("scoreUnit").asString("").equals("ms/op"), "its unit is not ms/op");
         List<List<Double>> forks = time.path("rawData")
                 .valueStream()
@@ -93,20 +121,23 @@ public final class JmhFile {
                                 .allMatch(fork ->
                                         !fork.isEmpty() && fork.stream().allMatch(ms -> ms > 0 && Double.isFinite(ms))),
                 "its rawData is not lists of positive times");
-        JsonNode facts = result.path("secondaryMetrics");
-        String codePath = facts.propertyNames().stream()
-                .filter(label -> label.startsWith(CODE_PATH))
-                .map(label -> label.substring(CODE_PATH.length()))
-                .collect(Collectors.joining(" or "));
+
         return new KernelTiming(
                 work,
                 parameter.apply("implementation"),
-                codePath,
+                labels(facts, CODE_PATH),
                 forks,
                 time.path("scoreError").asDouble(Double.NaN),
                 fact(facts, BYTES),
                 fact(facts, FLOPS),
-                fact(facts, ALLOCATED));
+                work.onGpu() ? Double.NaN : fact(facts, ALLOCATED));
+    }
+
+    private static String labels(JsonNode facts, String prefix) {
+        return facts.propertyNames().stream()
+                .filter(label -> label.startsWith(prefix))
+                .map(label -> label.substring(prefix.length()))
+                .collect(Collectors.joining(" or "));
     }
 
     private static double fact(JsonNode facts, String label) {

@@ -35,7 +35,7 @@ public final class KernelJson {
                 .put("gflop_per_s", row.gflopPerS())
                 .set("share_of_roofline", number(results.shareOfRoofline(row)))
                 .set("kneecap_speedup", number(results.speedup(row)))
-                .put("allocated_bytes_per_op", row.allocatedBytes());
+                .set("allocated_bytes_per_op", number(row.allocatedBytes()));
     }
 
     /** {@code limit} is the gate's, if there is one. */

@@ -4,6 +4,7 @@ import com.sun.management.OperatingSystemMXBean;
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.kernel.KernelCase;
 import dev.kneecap.engine.kernel.KernelCosts;
+import dev.kneecap.jmh.kernels.cuda.GpuCases;
 import dev.kneecap.jmh.kernels.problem.Kernel;
 import dev.kneecap.jmh.kernels.problem.Problem;
 import dev.kneecap.kernels.Team;
@@ -47,16 +48,21 @@ public record KernelSuite(
 
     /** For each thread count, the ceilings and then the kernels. Refuses any that cannot be timed. */
     public List<KernelCase> cases() {
-        BadInputException.require(device.equals("cpu"), "unknown --device '" + device + "'; the kernels run on: cpu");
-        List<Kernel> defaults =
-                quick ? List.of(Kernel.ATTENTION, Kernel.PRODUCT, Kernel.LAYER) : List.of(Kernel.values());
+        BadInputException.require(
+                device.equals("cpu") || onGpu(), "unknown --device '" + device + "'; the kernels run on: cpu, cuda");
+        BadInputException.require(threads.isEmpty() || !onGpu(), "--threads is for --device cpu");
+        List<Kernel> defaults = quick
+                ? List.of(Kernel.ATTENTION, Kernel.PRODUCT, Kernel.LAYER)
+                : Stream.of(Kernel.values())
+                        .filter(kernel -> kernel != Kernel.SOFTMAX || !onGpu())
+                        .toList();
         List<Kernel> wanted = Stream.concat(
                         Stream.of(Kernel.BANDWIDTH, Kernel.FMA),
                         or(kernels.stream().map(Kernel::parse).toList(), defaults).stream())
                 .distinct()
                 .toList();
         List<String> known = wanted.stream()
-                .flatMap(kernel -> kernel.sizes().stream())
+                .flatMap(kernel -> (onGpu() ? GpuCases.sizeNames(kernel) : kernel.sizes()).stream())
                 .distinct()
                 .toList();
         BadInputException.require(!known.isEmpty(), "--kernel names only ceilings, which every run measures");
@@ -74,7 +80,14 @@ public record KernelSuite(
         return cases;
     }
 
+    private boolean onGpu() {
+        return device.equals(KernelCase.CUDA);
+    }
+
     private Stream<KernelCase> cases(Kernel kernel, int threadCount) {
+        if (onGpu()) {
+            return new GpuCases(allSizes(), sizes.keySet(), formats, kvFormats, batches, contexts, quick).of(kernel);
+        }
         return formats(kernel).stream()
                 .flatMap(format -> contexts(kernel).stream()
                         .flatMap(context -> batches(kernel, context).stream()
@@ -88,13 +101,18 @@ public record KernelSuite(
                                         threadCount))));
     }
 
-    private Map<String, Integer> shape(Kernel kernel) {
+    private Map<String, Integer> allSizes() {
         Map<String, Integer> all = new HashMap<>(KernelCosts.sizes(model));
         all.put("vocabulary", model.vocabularySize());
         all.put("block_size", Deployment.DEFAULT_BLOCK_SIZE);
         all.putAll(sizes);
         all.putIfAbsent("outputs", all.get("ffn"));
         all.putIfAbsent("inputs", all.get("hidden"));
+        return all;
+    }
+
+    private Map<String, Integer> shape(Kernel kernel) {
+        Map<String, Integer> all = allSizes();
         Map<String, Integer> shape = new LinkedHashMap<>();
         kernel.sizes().forEach(name -> shape.put(name, all.get(name)));
         return shape;
@@ -147,14 +165,19 @@ public record KernelSuite(
         within("the batch size", work.batch(), SkinnyProduct.MAX_BATCH);
         within("threads", work.threads(), Team.MAX_THREADS);
         BadInputException.require(work.context() <= MAX_SIZE, "the context must be at most " + MAX_SIZE + " tokens");
-        Problem problem;
+        long flops;
         try {
-            problem = Problem.of(work);
+            flops = work.onGpu() ? GpuCases.check(work) : Problem.of(work).flops();
         } catch (IllegalArgumentException | ArithmeticException e) {
             throw new BadInputException(work.kernel() + ": " + e.getMessage(), e);
         }
-        BadInputException.require(
-                problem.flops() <= MAX_FLOPS, work.name() + " is over the limit of 1,000 GFLOP a call");
+        BadInputException.require(flops <= MAX_FLOPS, work.name() + " is over the limit of 1,000 GFLOP a call");
+        if (!work.onGpu()) {
+            checkMemory(work, Problem.of(work));
+        }
+    }
+
+    private static void checkMemory(KernelCase work, Problem problem) {
         // While it is repacked, an operand is there twice; ggml's KV is there three times.
         long memory =
                 ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();

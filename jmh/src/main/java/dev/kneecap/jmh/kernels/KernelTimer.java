@@ -4,8 +4,12 @@ import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.kernel.KernelCase;
 import dev.kneecap.analysis.kernel.KernelResults;
 import dev.kneecap.formats.kernel.JmhFile;
+import dev.kneecap.jmh.kernels.cuda.DeviceFacts;
+import dev.kneecap.jmh.kernels.cuda.GpuBenchmark;
+import dev.kneecap.jmh.kernels.cuda.GpuCheck;
 import dev.kneecap.jmh.kernels.ggml.GgmlLibrary;
 import dev.kneecap.jmh.kernels.problem.Kernel;
+import dev.kneecap.kernels.cuda.driver.CudaDevice;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
@@ -62,6 +66,10 @@ public record KernelTimer(
      * @param saved given JMH's JSON for all the rows so far, after each
      */
     public KernelResults time(List<KernelCase> cases, Consumer<String> progress, Consumer<byte[]> saved) {
+        if (cases.stream().anyMatch(KernelCase::onGpu)) {
+            BadInputException.require(ggml == null, "--ggml is for --device cpu");
+            GpuCheck.ready(cases);
+        }
         List<RunResult> results = new ArrayList<>();
         for (int i = 0; i < cases.size(); i++) {
             KernelCase work = cases.get(i);
@@ -80,6 +88,7 @@ public record KernelTimer(
                     case KNEECAP -> true;
                     case SCALAR ->
                         work.kernel().equals(Kernel.ATTENTION.key())
+                                && !work.onGpu()
                                 && work.threads() == 1
                                 && (long) work.batch() * work.context() <= MAX_SCALAR_TOKENS;
                     case GGML -> ggml != null && !work.isCeiling();
@@ -89,14 +98,18 @@ public record KernelTimer(
 
     private Options options(KernelCase work, Implementation implementation) {
         List<String> args = new ArrayList<>(BASE_ARGS);
+        // A fork must use the driver that this JVM checked.
+        Stream.of(CudaDevice.DRIVER, CudaDevice.OVERLAP)
+                .filter(name -> System.getProperty(name) != null)
+                .forEach(name -> args.add("-D" + name + "=" + System.getProperty(name)));
         args.addAll(jvmArgs);
         if (ggml != null && implementation == Implementation.GGML) {
             args.add("-D" + KernelBenchmark.GGML + "=" + ggml.toAbsolutePath());
         }
         ChainedOptionsBuilder options = new OptionsBuilder()
-                .include(Pattern.quote(KernelBenchmark.class.getName() + "."))
+                .include(Pattern.quote((work.onGpu() ? GpuBenchmark.class : KernelBenchmark.class).getName() + "."))
                 .param("implementation", implementation.key())
-                .addProfiler(CallFacts.class)
+                .addProfiler(work.onGpu() ? DeviceFacts.class : CallFacts.class)
                 .forks(forks)
                 .jvmArgs(args.toArray(String[]::new))
                 .warmupIterations(2)

@@ -2,11 +2,10 @@ package dev.kneecap.jmh.kernels;
 
 import com.sun.management.ThreadMXBean;
 import dev.kneecap.jmh.kernels.problem.Contender;
+import dev.kneecap.jmh.kernels.problem.OutputCheck;
 import dev.kneecap.jmh.kernels.problem.Problem;
-import dev.kneecap.kernels.reference.Reference;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -86,17 +85,7 @@ final class Rotation {
         contender.output().fill((byte) 0xFF);
         call();
         double[] got = problem.values(contender.output());
-        int width = got.length / rows;
-        double error = Arrays.stream(got).anyMatch(Double::isNaN)
-                ? Double.NaN
-                : IntStream.of(0, rows - 1)
-                        .distinct()
-                        .mapToDouble(row -> Reference.error(
-                                problem.expected(row), Arrays.copyOfRange(got, row * width, (row + 1) * width)))
-                        .reduce(0, Math::max);
-        if (Double.isNaN(error) || error > tolerance) {
-            throw new IllegalStateException(
-                    contender.codePath() + " is wrong: its error against the reference is " + (float) error);
-        }
+        OutputCheck.require(
+                contender.codePath(), got, rows, IntStream.of(0, rows - 1).distinct(), problem::expected, tolerance);
     }
 }

@@ -63,7 +63,11 @@ public final class RooflineChart {
                 rows.stream().mapToDouble(RooflineChart::intensity).summaryStatistics();
         Map<String, Ceilings> roofs = new LinkedHashMap<>();
         rows.forEach(row -> results.ceilings(row.work())
-                .ifPresent(roof -> roofs.put("ceiling, threads: " + row.work().threads(), roof)));
+                .ifPresent(roof -> roofs.put(
+                        row.work().onGpu()
+                                ? "ceiling"
+                                : "ceiling, threads: " + row.work().threads(),
+                        roof)));
         roofs.forEach((name, roof) -> addRoof(chart, name, roof, span));
         rows.stream()
                 .collect(Collectors.groupingBy(RooflineChart::seriesName, LinkedHashMap::new, Collectors.toList()))

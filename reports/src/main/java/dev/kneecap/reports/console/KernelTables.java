@@ -45,7 +45,7 @@ public final class KernelTables {
 
     private static String ceiling(KernelTiming row) {
         String rate = row.work().kernel().equals(KernelCase.BANDWIDTH)
-                ? format("reads %.1f GB/s", row.gbPerS())
+                ? format(row.work().onGpu() ? "copies %.1f GB/s, read plus written" : "reads %.1f GB/s", row.gbPerS())
                 : format("multiplies and adds %.1f GFLOP/s", row.gflopPerS());
         String error = Double.isNaN(row.errorMs()) ? "" : " (error " + percent(row.errorMs() / row.timeMs()) + ")";
         return "Ceiling: " + place(row.work()) + " " + rate + error + ".\n";
@@ -107,6 +107,9 @@ public final class KernelTables {
     }
 
     private static String place(KernelCase work) {
+        if (work.onGpu()) {
+            return work.device();
+        }
         return Words.printable(work.device()) + " on " + work.threads()
                 + (work.threads() == 1 ? " thread" : " threads");
     }

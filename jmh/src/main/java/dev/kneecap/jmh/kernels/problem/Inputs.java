@@ -12,15 +12,15 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Seeded operands. */
-final class Inputs {
+public final class Inputs {
     /** Llama 3's. */
-    static final double ROPE_BASE = 500_000;
+    public static final double ROPE_BASE = 500_000;
 
-    static final float NORM_EPSILON = 1e-5f;
+    public static final float NORM_EPSILON = 1e-5f;
 
     private Inputs() {}
 
-    static Precision precision(String key) {
+    public static Precision precision(String key) {
         return Arrays.stream(Precision.values())
                 .filter(precision -> precision.key().equals(key))
                 .findFirst()
@@ -29,7 +29,7 @@ final class Inputs {
     }
 
     /** The same seed gives the same first rows, however many are drawn. */
-    static float[][] gaussian(long seed, int rows, int width, double deviation) {
+    public static float[][] gaussian(long seed, int rows, int width, double deviation) {
         SplittableRandom random = new SplittableRandom(seed);
         float[][] values = new float[rows][width];
         for (float[] row : values) {
@@ -38,6 +38,16 @@ final class Inputs {
             }
         }
         return values;
+    }
+
+    /** Rounds in place. */
+    public static float[][] rounded(Precision precision, float[][] rows) {
+        for (float[] row : rows) {
+            for (int i = 0; i < row.length; i++) {
+                row[i] = precision.round(row[i]);
+            }
+        }
+        return rows;
     }
 
     static MemorySegment segment(Arena arena, float[]... rows) {

@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Seeded keys and values for a batch. Each sequence goes round the same few blocks' worth, from its own start. */
-final class KvData {
+public final class KvData {
     /** About this many tokens are drawn, since drawing them all would take longer than the timing. */
     private static final int DRAWN_TOKENS = 500;
 
@@ -31,7 +31,7 @@ final class KvData {
     /** A cache, and for each copy a batch in blocks of its own, shuffled through the cache. */
     record Paged(PagedKvCache cache, List<DecodeBatch> batches) {}
 
-    KvData(AttentionShape shape, int batch, int context) {
+    public KvData(AttentionShape shape, int batch, int context) {
         this.shape = shape;
         this.batch = batch;
         this.context = context;
@@ -40,7 +40,7 @@ final class KvData {
         values = draw(2, 1);
     }
 
-    static AttentionShape shape(KernelCase work, String format) {
+    public static AttentionShape shape(KernelCase work, String format) {
         if (work.context() < 1) {
             throw new IllegalArgumentException("the context must be at least 1 token, not " + work.context());
         }
@@ -53,25 +53,20 @@ final class KvData {
     }
 
     private float[][] draw(long seed, double deviation) {
-        float[][] tokens = Inputs.gaussian(seed, drawnBlocks * shape.blockSize(), shape.kvFloats(), deviation);
-        for (float[] token : tokens) {
-            for (int i = 0; i < token.length; i++) {
-                token[i] = shape.kvType().round(token[i]);
-            }
-        }
-        return tokens;
+        return Inputs.rounded(
+                shape.kvType(), Inputs.gaussian(seed, drawnBlocks * shape.blockSize(), shape.kvFloats(), deviation));
     }
 
     /** The tokens after which a sequence repeats. */
-    int period() {
+    public int period() {
         return keys.length;
     }
 
-    List<float[]> keys(int sequence, int tokens) {
+    public List<float[]> keys(int sequence, int tokens) {
         return tokens(keys, sequence, tokens);
     }
 
-    List<float[]> values(int sequence, int tokens) {
+    public List<float[]> values(int sequence, int tokens) {
         return tokens(values, sequence, tokens);
     }
 

@@ -25,13 +25,13 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** One decode step of a batch through a whole layer. */
-final class LayerProblem implements Problem {
+public final class LayerProblem implements Problem {
     private final LayerShape shape;
     private final Precision precision;
     private final int batch;
     private final int context;
 
-    LayerProblem(KernelCase work) {
+    public LayerProblem(KernelCase work) {
         String[] formats = work.format().split("\\+", 2);
         precision = Inputs.precision(formats[0]);
         shape = new LayerShape(
@@ -47,6 +47,15 @@ final class LayerProblem implements Problem {
         }
     }
 
+    public LayerShape shape() {
+        return shape;
+    }
+
+    /** Of the weights. */
+    public Precision precision() {
+        return precision;
+    }
+
     @Override
     public long bytes() {
         return precision.bytes(shape.parameters()) + shape.attention().kvBytesPerToken() * batch * context;
@@ -57,7 +66,7 @@ final class LayerProblem implements Problem {
         return batch * (2 * shape.parameters() + shape.attention().flopsPerToken() * context);
     }
 
-    private WeightData weights(Projection projection) {
+    public WeightData weights(Projection projection) {
         return new WeightData(
                 projection.name().hashCode(), shape.outputs(projection), shape.inputs(projection), precision);
     }
@@ -67,15 +76,15 @@ final class LayerProblem implements Problem {
         return each -> made.computeIfAbsent(each, _ -> copies.apply(weights(each)));
     }
 
-    private float[][] norms() {
+    public float[][] norms() {
         return Inputs.gaussian(4, 2, shape.hiddenSize(), 1);
     }
 
-    private float[][] input() {
+    public float[][] input() {
         return Inputs.gaussian(5, batch, shape.hiddenSize(), 0.3);
     }
 
-    private KvData kv() {
+    public KvData kv() {
         return new KvData(shape.attention(), batch, context);
     }
 

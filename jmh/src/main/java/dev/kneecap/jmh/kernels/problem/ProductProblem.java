@@ -13,13 +13,13 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 
 /** A batch of f32 activations times a matrix of weights, with whatever preparation the activations need. */
-final class ProductProblem implements Problem {
+public final class ProductProblem implements Problem {
     private final int outputs;
     private final int inputs;
     private final int batch;
     private final Precision precision;
 
-    ProductProblem(KernelCase work) {
+    public ProductProblem(KernelCase work) {
         outputs = work.size("outputs");
         inputs = work.size("inputs");
         batch = work.batch();
@@ -37,7 +37,7 @@ final class ProductProblem implements Problem {
         return 2L * outputs * inputs * batch;
     }
 
-    private WeightData weights() {
+    public WeightData weights() {
         return new WeightData(1, outputs, inputs, precision);
     }
 

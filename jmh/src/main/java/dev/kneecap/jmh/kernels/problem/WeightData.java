@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * A seeded matrix whose rows repeat, since drawing and checking them all would take longer than the timing. The period
  * is prime, so no mistake in a power-of-two layout lands on an equal row.
  */
-final class WeightData {
+public final class WeightData {
     private static final int PERIOD = 61;
 
     private final int outputs;
@@ -28,7 +28,7 @@ final class WeightData {
         distinct = GgmlMatrix.encode(rows, precision, Arena.ofAuto());
     }
 
-    double[] times(double[] x) {
+    public double[] times(double[] x) {
         double[] period = Reference.product(distinct, x);
         return IntStream.range(0, outputs).mapToDouble(i -> period[i % PERIOD]).toArray();
     }
@@ -46,9 +46,13 @@ final class WeightData {
 
     private <T> T whole(Function<GgmlMatrix, T> use) {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment bytes = arena.allocate(outputs * distinct.precision().bytes(distinct.inputs()));
-            Inputs.repeat(bytes.copyFrom(distinct.bytes()), distinct.bytes().byteSize());
-            return use.apply(new GgmlMatrix(outputs, distinct.inputs(), distinct.precision(), bytes));
+            return use.apply(matrix(arena));
         }
+    }
+
+    public GgmlMatrix matrix(Arena arena) {
+        MemorySegment bytes = arena.allocate(outputs * distinct.precision().bytes(distinct.inputs()));
+        Inputs.repeat(bytes.copyFrom(distinct.bytes()), distinct.bytes().byteSize());
+        return new GgmlMatrix(outputs, distinct.inputs(), distinct.precision(), bytes);
     }
 }
