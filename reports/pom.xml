@@ -20,5 +20,9 @@
       <groupId>org.knowm.xchart</groupId>
       <artifactId>xchart</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.samskivert</groupId>
+      <artifactId>jmustache</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -3,12 +3,14 @@ package dev.kneecap.cli;
 import dev.kneecap.engine.analyze.Analysis;
 import dev.kneecap.engine.analyze.FindingFiles;
 import dev.kneecap.engine.spec.OutputSpec;
+import dev.kneecap.formats.out.ShellText;
 import dev.kneecap.reports.console.ConsoleSummary;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -51,7 +53,7 @@ final class AnalyzeCommand implements Callable<Integer> {
             names = "--output",
             paramLabel = "PATH",
             description =
-                    "Also write a .json, .yaml, .csv or .png file, or kind=json|yaml|csv|plot,path=PATH. Repeatable.")
+                    "Also write a .json, .yaml, .csv, .png or .html file, or kind=json|yaml|csv|plot|html,path=PATH. Repeatable.")
     private List<String> outputs = new ArrayList<>();
 
     @Spec
@@ -70,7 +72,10 @@ final class AnalyzeCommand implements Callable<Integer> {
 
         PrintWriter err = spec.commandLine().getErr();
         SourceOptions.printNotes(analysis.results(), err);
-        List<String> failures = outputFiles.write(analysis, path -> err.println("Wrote " + path));
+        String command = spec.commandLine().getParseResult().originalArgs().stream()
+                .map(ShellText::quoted)
+                .collect(Collectors.joining(" ", "kneecap ", ""));
+        List<String> failures = outputFiles.write(analysis, command, path -> err.println("Wrote " + path));
         failures.forEach(failure -> err.println("kneecap: " + failure));
         return failures.isEmpty() ? 0 : Kneecap.FAILED;
     }

@@ -1,6 +1,5 @@
 package dev.kneecap.cli;
 
-import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.engine.options.RunOptions;
 import dev.kneecap.engine.spec.OutputSpec;
 import dev.kneecap.formats.out.JsonValues;
@@ -57,7 +56,7 @@ final class BenchmarkOutputs {
         int dot = name.lastIndexOf('.');
         boolean dotted = dot > name.lastIndexOf('/');
         String ending = dotted ? name.substring(dot + 1) : name;
-        BadInputException.require(!ending.equalsIgnoreCase("html"), "--outputs: html is not supported");
+
         Optional<OutputSpec.Kind> named = OutputSpec.Kind.named(ending);
         OutputSpec.Kind kind = named.filter(_ -> !load.isAutoTune()).orElse(OutputSpec.Kind.DUAL_JSON);
         ObjectNode output = JsonValues.object().put("kind", kind.key()).put("per_point", load.writesEachPoint());

@@ -83,8 +83,8 @@ final class RunCommand implements Callable<Integer> {
             names = "--output",
             paramLabel = "FILE",
             description =
-                    "A .json, .yaml, .csv or .png file, or kind=json|yaml|csv|plot|console[,path=FILE]. Repeatable. "
-                            + "Default: benchmarks.json, .csv and .png, numbered so as never to replace an earlier result.")
+                    "A .json, .yaml, .csv, .png or .html file, or kind=json|yaml|csv|plot|html|console[,path=FILE]. Repeatable. "
+                            + "Default: benchmarks.json, .csv, .png and .html, numbered so as never to replace an earlier result.")
     private List<String> outputs = new ArrayList<>();
 
     @Option(
@@ -156,7 +156,9 @@ final class RunCommand implements Callable<Integer> {
         data.forEach(options::data);
         constraints.forEach(options::constraint);
         labels.forEach(options::label);
-        (outputs.isEmpty() && !options.has("outputs") ? List.of("kind=json", "kind=csv", "kind=plot") : outputs)
+        (outputs.isEmpty() && !options.has("outputs")
+                        ? List.of("kind=json", "kind=csv", "kind=plot", "kind=html")
+                        : outputs)
                 .forEach(options::output);
         for (int i = 0; i < overrides.size(); i += 2) {
             options.override(overrides.get(i), overrides.get(i + 1));

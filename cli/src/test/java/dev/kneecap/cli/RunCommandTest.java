@@ -42,9 +42,11 @@ class RunCommandTest {
         assertThat(Invocation.filesIn(folder))
                 .containsExactly(
                         "benchmarks-2.csv",
+                        "benchmarks-2.html",
                         "benchmarks-2.json",
                         "benchmarks-2.png",
                         "benchmarks.csv",
+                        "benchmarks.html",
                         "benchmarks.json",
                         "benchmarks.png");
         assertThat(Invocation.read(folder.resolve("benchmarks.json"))).isEqualTo(first);

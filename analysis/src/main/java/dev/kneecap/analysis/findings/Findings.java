@@ -58,9 +58,7 @@ public record Findings(
                         + " points; give one row for each load, not for each request");
         Answer<Latency> resolved = curve.resolve(latency);
         Answer<Tradeoff> tradeoff = Tradeoff.of(curve, latency);
-        PowerKnee power = tradeoff.value() == null
-                ? PowerKnee.none(tradeoff.whyNot())
-                : PowerKnee.find(tradeoff.value(), curve.origin());
+        PowerKnee power = powerKnee(tradeoff, curve);
 
         Wall wall = Wall.of(curve);
         SaturationKnee saturation = SaturationKnee.find(curve, wall);
@@ -84,6 +82,35 @@ public record Findings(
                 limit,
                 curve.axis().equals(Axis.RATE) ? Capacity.of(curve, List.of()) : Answer.none("the load is not a rate"),
                 NextLoads.of(curve, power, saturation));
+    }
+
+    /** The same findings with another latency on the y axis, which moves only the frontier and the power knee. */
+    public Findings under(Latency other) {
+        Answer<Latency> resolved = curve.resolve(other);
+        Answer<Tradeoff> plane = Tradeoff.of(curve, other);
+        PowerKnee best = powerKnee(plane, curve);
+        return new Findings(
+                curve,
+                other,
+                slos,
+                resolved,
+                plane,
+                JudgedPoint.allOf(curve, resolved.value(), plane.value(), best),
+                peak,
+                wall,
+                best,
+                segmented,
+                saturation,
+                capacity,
+                capacityEstimate,
+                sustained,
+                NextLoads.of(curve, best, saturation));
+    }
+
+    private static PowerKnee powerKnee(Answer<Tradeoff> tradeoff, Curve curve) {
+        return tradeoff.value() == null
+                ? PowerKnee.none(tradeoff.whyNot())
+                : PowerKnee.find(tradeoff.value(), curve.origin());
     }
 
     /** The latency to name in a report: the one in the data, or failing that the one asked for. */

@@ -48,6 +48,11 @@ public record Trial(
         return lengths.requests();
     }
 
+    /** Of the requests that ended; null if none were counted. */
+    public @Nullable Double failedShare() {
+        return failed == null || failed + succeeded() == 0 ? null : (double) failed / (double) (failed + succeeded());
+    }
+
     /** The same run, placed at another load or judged otherwise. */
     public Trial at(double load, Set<Caveat> caveats) {
         var moved = new OperatingPoint(

@@ -4,10 +4,14 @@ import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.result.Results;
+import dev.kneecap.analysis.result.Sweep;
 import dev.kneecap.formats.findings.FindingsJson;
 import dev.kneecap.formats.findings.SavedSweeps;
 import dev.kneecap.formats.out.JsonValues;
+import dev.kneecap.reports.html.HtmlReport;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What {@code analyze} found: the findings of each sweep, in the same order. */
@@ -16,6 +20,19 @@ public record Analysis(Results results, List<Findings> findings) {
     public static Analysis of(CurveSource source, Latency latency, List<Slo> slos) {
         Results results = source.results();
         return new Analysis(results, CurveSource.analyze(results.sweeps(), latency, slos));
+    }
+
+    public HtmlReport page(String command) {
+        List<Sweep> sweeps = results.sweeps();
+        Map<String, String> notes = new LinkedHashMap<>();
+        results.notes().forEach(note -> notes.put("Note " + (notes.size() + 1), note));
+        String title = sweeps.size() == 1
+                ? sweeps.getFirst()
+                        .setup()
+                        .server()
+                        .getOrDefault("model", sweeps.getFirst().name())
+                : sweeps.size() + " sweeps";
+        return new HtmlReport(title, sweeps, findings, notes, null, command);
     }
 
     /** A document that {@code analyze} and {@code compare} can read again. */

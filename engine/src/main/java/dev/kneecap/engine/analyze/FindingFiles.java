@@ -43,14 +43,15 @@ public final class FindingFiles {
     /**
      * Tries every file, so that a chart which cannot be drawn costs none of the others.
      *
+     * @param command the command line that made the analysis
      * @param written told of each file that was written
      * @return a message for each that was not
      */
-    public List<String> write(Analysis analysis, Consumer<Path> written) {
+    public List<String> write(Analysis analysis, String command, Consumer<Path> written) {
         List<String> failures = new ArrayList<>();
         kindByPath.forEach((path, kind) -> {
             try {
-                AtomicFile.write(path, content(kind, analysis));
+                AtomicFile.write(path, content(kind, analysis, command));
                 written.accept(path);
             } catch (UncheckedIOException e) {
                 failures.add(String.valueOf(e.getMessage()));
@@ -59,13 +60,14 @@ public final class FindingFiles {
         return failures;
     }
 
-    private static AtomicFile.Content content(OutputSpec.Kind kind, Analysis analysis) {
+    private static AtomicFile.Content content(OutputSpec.Kind kind, Analysis analysis, String command) {
         return switch (kind) {
             case JSON, SUMMARY_JSON, DUAL_JSON ->
                 out -> JsonMapper.shared().writerWithDefaultPrettyPrinter().writeValue(out, analysis.toJson());
             case YAML -> out -> YAMLMapper.shared().writeValue(out, analysis.toJson());
             case CSV -> out -> FindingsCsv.write(analysis.findings(), out);
             case PLOT -> out -> CurveChart.writePng(analysis.findings(), out);
+            case HTML -> out -> analysis.page(command).write(out);
             case CONSOLE -> throw new IllegalArgumentException("the console is not a file");
         };
     }

@@ -13,6 +13,8 @@ import dev.kneecap.formats.run.RampJson;
 import dev.kneecap.formats.run.RunCsv;
 import dev.kneecap.formats.run.RunReport;
 import dev.kneecap.reports.chart.CurveChart;
+import dev.kneecap.reports.console.RunSummary;
+import dev.kneecap.reports.html.HtmlReport;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -177,16 +179,31 @@ final class ResultFiles {
             }
             case YAML -> write(path, out -> YAMLMapper.shared().writeValue(out, report.toJson(true)));
             case CSV -> write(path, out -> RunCsv.write(report.measurements(), out));
-            case PLOT -> drawChart(path, report);
+            case PLOT -> draw(path, report, out -> CurveChart.writePng(report.findings(), out));
+            case HTML -> draw(path, report, out -> page(report).write(out));
             case CONSOLE -> {}
         }
     }
 
-    /** A chart holds nothing that the other files lack, so it waits for the end, and its failure is only a warning. */
-    private void drawChart(Path path, RunReport report) {
+    private HtmlReport page(RunReport report) {
+        String server = spec.backend().description();
+        String model = report.model();
+        return new HtmlReport(
+                spec.isLive() && model != null && !server.contains(model) ? model + ", " + server : server,
+                report.sweeps(),
+                report.findings(),
+                RunSummary.of(report.measurements(), report.conclusion()),
+                report.halt() == null
+                        ? null
+                        : "The run ended early: " + report.halt().message() + ".",
+                null);
+    }
+
+    /** A picture holds nothing that the other files lack, so it waits for the end, and its failure is only a warning. */
+    private void draw(Path path, RunReport report, AtomicFile.Content picture) {
         if (report.finished()) {
             try {
-                write(path, out -> CurveChart.writePng(report.findings(), out));
+                write(path, picture);
             } catch (UncheckedIOException e) {
                 listener.warning(String.valueOf(e.getMessage()));
             }

@@ -21,6 +21,7 @@ public record OutputSpec(Kind kind, @Nullable Path path, boolean perPoint) {
         YAML(".yaml"),
         CSV(".csv"),
         PLOT(".png"),
+        HTML(".html"),
         /** The report without its request records. */
         SUMMARY_JSON(".json"),
         /** The summary, and beside it the whole report as {@code NAME.full.json}. */
@@ -60,7 +61,7 @@ public record OutputSpec(Kind kind, @Nullable Path path, boolean perPoint) {
                 .orElse("");
         Kind kind = Kind.named(name)
                 .orElseThrow(() -> fields.fault("kind '" + name
-                        + "' is not supported; use json, yaml, csv, plot, summary_json, dual_json or console"));
+                        + "' is not supported; use json, yaml, csv, plot, html, summary_json, dual_json or console"));
         fields.only("dpi", "100");
         boolean kindAlone = !fields.has("kind") && path.equals(Optional.of(name));
         return new OutputSpec(

@@ -5,8 +5,6 @@ import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.findings.JudgedPoint;
 import dev.kneecap.analysis.findings.Verdict;
-import dev.kneecap.analysis.knee.KneeStatus;
-import dev.kneecap.analysis.knee.SaturationKnee;
 import dev.kneecap.reports.words.Words;
 import java.awt.BasicStroke;
 import java.awt.Color;
@@ -15,8 +13,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.ToDoubleFunction;
-import org.jspecify.annotations.Nullable;
 import org.knowm.xchart.XYChart;
 import org.knowm.xchart.XYSeries;
 import org.knowm.xchart.style.Styler.LegendPosition;
@@ -74,14 +70,8 @@ final class Panel {
                         : "power knee (not bracketed if at an end)",
                 Marks.RING,
                 each -> positions(each, point -> point.verdicts().contains(Verdict.KNEE)));
-        addMarks(
-                "saturation knee",
-                Marks.DIAMOND,
-                each -> onTheLine(each, Position::throughput, saturatedThroughput(each)));
-        addMarks(
-                "segmented knee",
-                Marks.SQUARE,
-                each -> onTheLine(each, Position::load, each.segmented().knee()));
+        addMarks("saturation knee", Marks.DIAMOND, KneePlaces::saturation);
+        addMarks("segmented knee", Marks.SQUARE, KneePlaces::segmented);
         slos().stream().filter(slo -> slo.limitMs() <= topMs).forEach(this::addSlo);
         chart.addAnnotation(new PointLabels(labels()));
         return chart;
@@ -185,32 +175,6 @@ final class Panel {
                 .filter(which)
                 .map(JudgedPoint::placed)
                 .toList();
-    }
-
-    private static @Nullable Double saturatedThroughput(Findings findings) {
-        Double plateau = findings.wall().plateau();
-        return plateau == null || findings.saturation().status() != KneeStatus.OK
-                ? null
-                : SaturationKnee.SHARE_OF_PLATEAU * plateau;
-    }
-
-    /** Where the line through the points first rises to a value of one of their figures. */
-    private static List<Position> onTheLine(
-            Findings findings, ToDoubleFunction<Position> figure, @Nullable Double value) {
-        List<Position> line = positions(findings, _ -> true);
-        for (int i = 1; value != null && i < line.size(); i++) {
-            Position from = line.get(i - 1);
-            Position to = line.get(i);
-            double share =
-                    (value - figure.applyAsDouble(from)) / (figure.applyAsDouble(to) - figure.applyAsDouble(from));
-            if (share > 0 && share <= 1) {
-                return List.of(new Position(
-                        to.point(),
-                        from.throughput() + share * (to.throughput() - from.throughput()),
-                        from.latencyMs() + share * (to.latencyMs() - from.latencyMs())));
-            }
-        }
-        return List.of();
     }
 
     private static String name(Findings findings) {

@@ -28,7 +28,7 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** The findings of one curve in plain words, the most wanted first. */
-final class Answers {
+public final class Answers {
     private final Findings findings;
     private final Curve curve;
 
@@ -38,7 +38,7 @@ final class Answers {
     }
 
     /** Sentences by their labels, in reading order. */
-    static Map<String, String> of(Findings findings) {
+    public static Map<String, String> of(Findings findings) {
         return new Answers(findings).inOrder();
     }
 
@@ -104,7 +104,7 @@ final class Answers {
                 : " The limit itself is near " + number(limit.load()) + " " + ninetyPercent(limit.interval()) + ".";
     }
 
-    private static String ninetyPercent(Interval interval) {
+    public static String ninetyPercent(Interval interval) {
         return "(90% interval " + number(interval.low()) + " to " + number(interval.high()) + ")";
     }
 

@@ -5,7 +5,6 @@ import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.OperatingPoint;
-import dev.kneecap.analysis.curve.Position;
 import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.findings.JudgedPoint;
 import dev.kneecap.reports.words.Words;
@@ -109,13 +108,7 @@ public final class ConsoleSummary {
     }
 
     private static String verdict(JudgedPoint row) {
-        Position dominator = row.dominatedBy();
-        Stream<String> verdicts = row.verdicts().stream().map(verdict -> switch (verdict) {
-            case DOMINATED ->
-                "dominated by " + Words.number(Objects.requireNonNull(dominator).load());
-            case KNEE -> "power knee";
-            default -> verdict.key();
-        });
+        Stream<String> verdicts = Stream.of(Words.verdict(row)).filter(text -> !text.isEmpty());
         Stream<String> caveats = row.point().caveats().stream().sorted().map(Caveat::key);
         return Stream.concat(verdicts, caveats).collect(Collectors.joining(", "));
     }

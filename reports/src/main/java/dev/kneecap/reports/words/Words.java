@@ -3,12 +3,17 @@ package dev.kneecap.reports.words;
 import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.Latency;
+import dev.kneecap.analysis.curve.Position;
 import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.analysis.findings.JudgedPoint;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The wording that every report shares. */
 public final class Words {
@@ -77,6 +82,18 @@ public final class Words {
         return curve.throughputOrigin() == curve.origin()
                 ? origin
                 : origin + ", throughput " + curve.throughputOrigin().key();
+    }
+
+    /** Such as {@code frontier, power knee}. */
+    public static String verdict(JudgedPoint row) {
+        Position dominator = row.dominatedBy();
+        Stream<String> verdicts = row.verdicts().stream().map(verdict -> switch (verdict) {
+            case DOMINATED ->
+                "dominated by " + number(Objects.requireNonNull(dominator).load());
+            case KNEE -> "power knee";
+            default -> verdict.key();
+        });
+        return verdicts.collect(Collectors.joining(", "));
     }
 
     /** Text from a user's file, made unable to steer a terminal. */
