@@ -34,6 +34,8 @@ final class Shape {
     final double priorWeight;
     /** Log throughput over its highest value, by log load over the corner. */
     private final float[] table = new float[2 * HALF_WIDTH + 1];
+
+    private final float[] reversed = new float[table.length];
     /** Where in the table throughput first reaches 95% of that. */
     private final double saturationIndex;
 
@@ -48,6 +50,7 @@ final class Shape {
         int first = -1;
         for (int i = 0; i < table.length; i++) {
             table[i] -= highest;
+            reversed[table.length - 1 - i] = table[i];
             first = first < 0 && table[i] >= target ? i : first;
         }
         saturationIndex = first - (table[first] - target) / (table[first] - table[first - 1]);
@@ -98,11 +101,24 @@ final class Shape {
         double index = saturationIndex + logLoad / STEP;
         int start = (int) Math.floor(index);
         double share = index - start;
-        for (int i = 0; i < sums.length; i++) {
-            int below = Math.max(0, Math.min(start - i, table.length - 2));
-            double residual = logThroughput - (table[below] + share * (table[below + 1] - table[below]));
-            sums[i] += weight * residual;
-            squares[i] += weight * residual * residual;
+        // Inside the table the loop runs forwards and has no clamp, so the compiler vectorises it.
+        int from = Math.clamp(start - (table.length - 2L), 0, sums.length);
+        int to = Math.clamp(start + 1L, from, sums.length);
+        int offset = table.length - 2 - start;
+        for (int i = from; i < to; i++) {
+            double below = reversed[offset + i + 1];
+            add(i, logThroughput - below - share * (reversed[offset + i] - below), weight, sums, squares);
         }
+        for (int i = 0; i < from; i++) {
+            add(i, logThroughput - reversed[0], weight, sums, squares);
+        }
+        for (int i = to; i < sums.length; i++) {
+            add(i, logThroughput - table[0], weight, sums, squares);
+        }
+    }
+
+    private static void add(int step, double residual, double weight, double[] sums, double[] squares) {
+        sums[step] += weight * residual;
+        squares[step] += weight * residual * residual;
     }
 }

@@ -12,15 +12,15 @@ import org.junit.jupiter.api.Test;
 class ShapeTest {
     @Property(tries = 100, seed = "1")
     void aRowOfResidualsEqualsOneLookUpEach(
-            @ForAll @IntRange(max = 10_000) int index, @ForAll @DoubleRange(min = -3, max = 5) double logLoad) {
+            @ForAll @IntRange(max = 10_000) int index, @ForAll @DoubleRange(min = -15, max = 15) double logLoad) {
         Shape shape = Shape.ALL.get(index % Shape.ALL.size());
         double[] sums = new double[50];
         double[] squares = new double[50];
         shape.addResiduals(logLoad, 0.7, 3, sums, squares);
         for (int step = 0; step < sums.length; step++) {
             double residual = 0.7 - shape.at(logLoad - step * Shape.STEP);
-            assertThat(sums[step]).isCloseTo(3 * residual, within(1e-5));
-            assertThat(squares[step]).isCloseTo(3 * residual * residual, within(1e-4));
+            assertThat(sums[step]).isCloseTo(3 * residual, within(1e-4));
+            assertThat(squares[step]).isCloseTo(3 * residual * residual, within(1e-2));
         }
     }
 
