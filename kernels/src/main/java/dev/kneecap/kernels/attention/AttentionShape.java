@@ -1,7 +1,7 @@
 package dev.kneecap.kernels.attention;
 
 import dev.kneecap.kernels.Precision;
-import dev.kneecap.kernels.simd.ProductLoop;
+import dev.kneecap.kernels.simd.Panels;
 
 /**
  * One attention layer and the paging of its KV cache.
@@ -9,10 +9,9 @@ import dev.kneecap.kernels.simd.ProductLoop;
  * @param blockSize the tokens in a block of the cache
  */
 public record AttentionShape(int queryHeads, int kvHeads, int headSize, int blockSize, Precision kvType) {
-    /** A panel at the narrowest vectors, so that a shape is valid on every machine or on none. */
-    private static final int SIZE_STEP = 8;
+    private static final int SIZE_STEP = Panels.SIZE_STEP;
 
-    private static final int MAX_SIZE = ProductLoop.MAX_LENGTH;
+    private static final int MAX_SIZE = 256;
     private static final int MAX_HEADS = 1024;
 
     public AttentionShape {

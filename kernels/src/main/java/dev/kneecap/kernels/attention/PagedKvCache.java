@@ -1,23 +1,25 @@
 package dev.kneecap.kernels.attention;
 
-import dev.kneecap.kernels.simd.Lanes;
 import dev.kneecap.kernels.simd.Panels;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 
 /**
  * One layer's keys and values, off the heap, in blocks of {@link AttentionShape#blockSize} tokens.
  *
- * <p>For each block and KV head in turn, the keys are a matrix of dimensions by tokens and the values one of tokens by
- * dimensions, both as {@link Panels}. So scores and outputs are the same product, and each reads forward.
+ * <p>A block is contiguous. For each KV head in turn it holds the keys, a matrix of dimensions by tokens, and then the
+ * values, one of tokens by dimensions. So scores and outputs are the same product, and a block is read forward.
  */
 public final class PagedKvCache {
+
+    private static final int PAGE_BYTES = 4096;
+
+    final MemorySegment memory;
     final Panels keys;
     final Panels values;
-
     private final AttentionShape shape;
     private final int blocks;
-    private final int keyPanels;
-    private final int valuePanels;
+    private final long matrixBytes;
 
     /** Allocates a zeroed cache that lives as long as the arena. */
     public PagedKvCache(AttentionShape shape, int blocks, Arena arena) {
@@ -26,17 +28,10 @@ public final class PagedKvCache {
         }
         this.shape = shape;
         this.blocks = blocks;
-        int keyLanes = lanesFor(shape.blockSize());
-        int valueLanes = lanesFor(shape.headSize());
-        keyPanels = shape.blockSize() / (2 * keyLanes);
-        valuePanels = shape.headSize() / (2 * valueLanes);
-        keys = new Panels(shape.headSize(), keyPanel(blocks, 0), shape.kvType(), keyLanes, arena);
-        values = new Panels(shape.blockSize(), valuePanel(blocks, 0), shape.kvType(), valueLanes, arena);
-    }
-
-    /** The widest vectors whose panels divide these columns: a block of 16 takes 256 bits even where there are 512. */
-    private static int lanesFor(int columns) {
-        return Math.min(Lanes.COUNT, Integer.lowestOneBit(columns) / 2);
+        keys = new Panels(shape.headSize(), shape.blockSize(), shape.kvType());
+        values = new Panels(shape.blockSize(), shape.headSize(), shape.kvType());
+        matrixBytes = keys.bytes(shape.headSize());
+        memory = arena.allocate(blocks * shape.blockBytes(), PAGE_BYTES);
     }
 
     public AttentionShape shape() {
@@ -53,8 +48,9 @@ public final class PagedKvCache {
         checkStorable("value", value);
         for (int head = 0, i = 0; head < shape.kvHeads(); head++) {
             for (int d = 0; d < shape.headSize(); d++, i++) {
-                keys.set(keyPanel(block, head), d, slot, shape.kvType().encode(key[i]));
-                values.set(valuePanel(block, head), slot, d, shape.kvType().encode(value[i]));
+                keys.set(memory, keysAt(block, head), d, slot, shape.kvType().encode(key[i]));
+                values.set(
+                        memory, valuesAt(block, head), slot, d, shape.kvType().encode(value[i]));
             }
         }
     }
@@ -63,23 +59,22 @@ public final class PagedKvCache {
     public void copyBlock(int from, int to) {
         checkBlock(from);
         checkBlock(to);
-        keys.copyPanels(keyPanel(from, 0), keyPanel(to, 0), shape.kvHeads() * keyPanels);
-        values.copyPanels(valuePanel(from, 0), valuePanel(to, 0), shape.kvHeads() * valuePanels);
+        MemorySegment.copy(memory, keysAt(from, 0), memory, keysAt(to, 0), shape.blockBytes());
     }
 
     void read(int block, int slot, int head, float[] key, float[] value) {
         for (int d = 0; d < shape.headSize(); d++) {
-            key[d] = shape.kvType().decode(keys.get(keyPanel(block, head), d, slot));
-            value[d] = shape.kvType().decode(values.get(valuePanel(block, head), slot, d));
+            key[d] = shape.kvType().decode(keys.get(memory, keysAt(block, head), d, slot));
+            value[d] = shape.kvType().decode(values.get(memory, valuesAt(block, head), slot, d));
         }
     }
 
-    long keyPanel(int block, int head) {
-        return ((long) block * shape.kvHeads() + head) * keyPanels;
+    long keysAt(int block, int head) {
+        return block * shape.blockBytes() + head * matrixBytes * 2;
     }
 
-    long valuePanel(int block, int head) {
-        return ((long) block * shape.kvHeads() + head) * valuePanels;
+    long valuesAt(int block, int head) {
+        return keysAt(block, head) + matrixBytes;
     }
 
     void checkBlock(int block) {

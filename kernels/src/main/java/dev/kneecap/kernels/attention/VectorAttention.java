@@ -2,16 +2,15 @@ package dev.kneecap.kernels.attention;
 
 import dev.kneecap.kernels.Team;
 import dev.kneecap.kernels.simd.Lanes;
-import dev.kneecap.kernels.simd.ProductLoop;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Decode attention on the Vector API. It reads each block of the cache from memory once.
  *
- * <p>It takes a span of blocks at a time: all their keys, one softmax step, then all their values. Within a block it
- * goes from head to head, which is the order in memory, so even small blocks are long reads. Threads share out
- * sequences, and a sequence's KV heads when sequences are few.
+ * <p>It takes a span of two blocks at a time, and goes through them together from head to head. That is the order in
+ * memory, so each block is one long read. Threads share out sequences, and a sequence's KV heads when sequences are few.
  */
 public final class VectorAttention implements DecodeAttention {
     /** Enough pieces to even out a ragged batch. */
@@ -19,10 +18,11 @@ public final class VectorAttention implements DecodeAttention {
 
     private final PagedKvCache cache;
     private final AttentionShape shape;
-    private final int spanTokens;
+
     private final Team team;
     private final Team.Job job = this::attendPiece;
     private final HeadGroup[][] groupsByMember;
+    private final Span[] spans;
 
     // The call in progress.
     private DecodeBatch batch = new DecodeBatch(new int[0], new int[0][]);
@@ -34,11 +34,12 @@ public final class VectorAttention implements DecodeAttention {
         this.cache = cache;
         this.team = team;
         shape = cache.shape();
-        spanTokens = ProductLoop.MAX_LENGTH / shape.blockSize() * shape.blockSize();
-        groupsByMember = new HeadGroup[team.size()][shape.kvHeads()];
-        for (HeadGroup[] groups : groupsByMember) {
-            Arrays.setAll(groups, kvHead -> new HeadGroup(cache, kvHead));
-        }
+        spans = Stream.generate(() -> new Span(cache)).limit(team.size()).toArray(Span[]::new);
+        groupsByMember = Stream.of(spans)
+                .map(span -> IntStream.range(0, shape.kvHeads())
+                        .mapToObj(kvHead -> new HeadGroup(shape, kvHead, span))
+                        .toArray(HeadGroup[]::new))
+                .toArray(HeadGroup[][]::new);
     }
 
     @Override
@@ -69,40 +70,21 @@ public final class VectorAttention implements DecodeAttention {
 
     private void attendPiece(int member, int piece) {
         HeadGroup[] groups = groupsByMember[member];
+        Span span = spans[member];
         int sequence = piece / slices;
         int from = piece % slices * groups.length / slices;
         int to = (piece % slices + 1) * groups.length / slices;
         for (int head = from; head < to; head++) {
             groups[head].start(queries, sequence);
         }
-        for (int first = 0; first < batch.length(sequence); first += spanTokens) {
-            attendSpan(groups, from, to, sequence, first);
+        for (int first = 0; first < batch.length(sequence); first += span.tokens()) {
+            span.moveTo(batch, sequence, first);
+            for (int head = from; head < to; head++) {
+                groups[head].attendToSpan();
+            }
         }
         for (int head = from; head < to; head++) {
             groups[head].finish(output, sequence);
-        }
-    }
-
-    private void attendSpan(HeadGroup[] groups, int from, int to, int sequence, int first) {
-        int blockSize = shape.blockSize();
-        int tokens = Math.min(spanTokens, batch.length(sequence) - first);
-        for (int head = from; head < to; head++) {
-            groups[head].startSpan(tokens);
-        }
-        for (int place = 0; place < tokens; place += blockSize) {
-            int block = batch.block(sequence, (first + place) / blockSize);
-            for (int head = from; head < to; head++) {
-                groups[head].score(block, place, Math.min(blockSize, tokens - place));
-            }
-        }
-        for (int head = from; head < to; head++) {
-            groups[head].weigh(tokens);
-        }
-        for (int place = 0; place < tokens; place += blockSize) {
-            int block = batch.block(sequence, (first + place) / blockSize);
-            for (int head = from; head < to; head++) {
-                groups[head].addValues(block, place, Math.min(blockSize, tokens - place));
-            }
         }
     }
 }

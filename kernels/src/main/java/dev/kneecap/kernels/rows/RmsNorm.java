@@ -2,6 +2,7 @@ package dev.kneecap.kernels.rows;
 
 import static dev.kneecap.kernels.simd.Lanes.COUNT;
 import static dev.kneecap.kernels.simd.Lanes.FLOATS;
+import static dev.kneecap.kernels.simd.Lanes.padded;
 
 import dev.kneecap.kernels.Team;
 import dev.kneecap.kernels.simd.Scratch;

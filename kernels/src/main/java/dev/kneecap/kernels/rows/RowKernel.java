@@ -2,7 +2,6 @@ package dev.kneecap.kernels.rows;
 
 import dev.kneecap.kernels.Operands;
 import dev.kneecap.kernels.Team;
-import dev.kneecap.kernels.simd.Lanes;
 import dev.kneecap.kernels.simd.Scratch;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
@@ -39,10 +38,6 @@ abstract class RowKernel {
                 .limit(team.size())
                 .toArray(Scratch[]::new);
         job = (member, row) -> compute(scratch[member], row, (long) row * width);
-    }
-
-    static int padded(int floats) {
-        return Math.ceilDiv(floats, Lanes.COUNT) * Lanes.COUNT;
     }
 
     final void run(MemorySegment input, MemorySegment output, int outputWidth) {

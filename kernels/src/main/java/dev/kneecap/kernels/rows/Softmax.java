@@ -1,5 +1,7 @@
 package dev.kneecap.kernels.rows;
 
+import static dev.kneecap.kernels.simd.Lanes.padded;
+
 import dev.kneecap.kernels.Team;
 import dev.kneecap.kernels.simd.Scratch;
 import java.lang.foreign.MemorySegment;

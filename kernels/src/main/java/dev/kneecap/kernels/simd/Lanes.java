@@ -16,7 +16,15 @@ public final class Lanes {
 
     public static final VectorSpecies<Float> FLOATS =
             VectorShape.forBitSize(BITS).withLanes(float.class);
+    public static final VectorSpecies<Integer> INTS = FLOATS.withLanes(int.class);
     public static final int COUNT = FLOATS.length();
 
+    static final long VECTOR_BYTES = BITS / Byte.SIZE;
+
     private Lanes() {}
+
+    /** This many floats, rounded up to whole vectors. */
+    public static int padded(int floats) {
+        return (floats + COUNT - 1) & -COUNT;
+    }
 }

@@ -5,8 +5,8 @@ import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;
 
 /**
- * Memory by address, for the product loops alone. A segment's own bounds checks cost them a third of their
- * instructions, so each call checks its whole extent once, through {@link Panels#address} and {@link Scratch#address}.
+ * Memory by address, for the loops of this package alone. A segment's own bounds checks cost them a third of their
+ * instructions, so each call checks its whole extent once.
  */
 final class Unchecked {
     @SuppressWarnings("restricted")
@@ -19,4 +19,13 @@ final class Unchecked {
     static final ValueLayout.OfInt WORD = ValueLayout.JAVA_INT_UNALIGNED;
 
     private Unchecked() {}
+
+    /** Throws unless the memory is off the heap, and its arena is open to this thread. */
+    static long address(MemorySegment memory) {
+        if (!memory.isNative()) {
+            throw new IllegalArgumentException("a matrix must be off the heap");
+        }
+        memory.get(ValueLayout.JAVA_BYTE, 0);
+        return memory.address();
+    }
 }

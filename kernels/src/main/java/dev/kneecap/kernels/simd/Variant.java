@@ -3,12 +3,11 @@ package dev.kneecap.kernels.simd;
 import dev.kneecap.kernels.Precision;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.constant.ConstantDescs;
 import java.lang.invoke.MethodHandles;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import jdk.incubator.vector.VectorOperators;
-import jdk.incubator.vector.VectorShape;
-import jdk.incubator.vector.VectorSpecies;
 
 /**
  * One specialisation of a loop, as a C++ template would make it.
@@ -19,46 +18,47 @@ import jdk.incubator.vector.VectorSpecies;
  *
  * <p>Every precision widens the same way, {@code (word << shift >> rightShift) & mask}, and then a conversion. The JIT
  * drops the steps that change nothing.
+ *
+ * @param steps the loads that read a tile
+ * @param rows of the left operand, and of the sums
+ * @param interleaved whether a band of the left rows is stored column by column
  */
-record Variant(Class<? extends ProductLoop> template, Precision precision, int lanes, int rows) {
+record Variant(
+        Class<? extends TileKernel> template,
+        Precision precision,
+        boolean folded,
+        int steps,
+        int rows,
+        boolean interleaved) {
     static final int F16_SHIFT = 3;
     static final int F16_MASK = 0x8FFFE000;
 
-    private static final Map<Variant, ProductLoop> LOADED = new ConcurrentHashMap<>();
+    private static final Map<Variant, TileKernel> LOADED = new ConcurrentHashMap<>();
 
     /** The variant that the caller's class was loaded as. */
     static Variant of(MethodHandles.Lookup copy) {
         try {
-            return MethodHandles.classData(copy, java.lang.constant.ConstantDescs.DEFAULT_NAME, Variant.class);
+            return MethodHandles.classData(copy, ConstantDescs.DEFAULT_NAME, Variant.class);
         } catch (IllegalAccessException e) {
             throw new LinkageError("a loop cannot read its variant", e);
         }
     }
 
-    ProductLoop loop() {
+    TileKernel kernel() {
         return LOADED.computeIfAbsent(this, Variant::load);
     }
 
-    private ProductLoop load() {
+    private TileKernel load() {
         try (InputStream code = template.getResourceAsStream(template.getSimpleName() + ".class")) {
             return MethodHandles.lookup()
                     .defineHiddenClassWithClassData(code.readAllBytes(), this, true)
                     .lookupClass()
-                    .asSubclass(ProductLoop.class)
+                    .asSubclass(TileKernel.class)
                     .getDeclaredConstructor()
                     .newInstance();
         } catch (IOException | ReflectiveOperationException e) {
             throw new LinkageError("cannot load " + this, e);
         }
-    }
-
-    VectorSpecies<Integer> ints() {
-        return VectorShape.forBitSize(lanes * Integer.SIZE).withLanes(int.class);
-    }
-
-    /** How far the word of a panel's second vector lies after that of its first. */
-    int highOffset() {
-        return precision == Precision.F32 ? lanes * Integer.BYTES : 0;
     }
 
     /** Brings the first vector's element to the top of the word, where the second's already is. */
@@ -80,10 +80,5 @@ record Variant(Class<? extends ProductLoop> template, Precision precision, int l
 
     VectorOperators.Conversion<Integer, Float> conversion() {
         return precision.isQuantized() ? VectorOperators.I2F : VectorOperators.REINTERPRET_I2F;
-    }
-
-    /** Corrects a widened f16 scale, and the integers that it multiplies for being at the top of their words. */
-    float scaleGain() {
-        return Math.scalb(1f, 112 - (Integer.SIZE - precision.bits()));
     }
 }

@@ -18,7 +18,7 @@ class AttentionPropertiesTest {
                         Arbitraries.integers().between(1, 9),
                         Arbitraries.integers().between(1, 3),
                         Arbitraries.of(64, 128, 80, 256),
-                        Arbitraries.of(16, 8, 32, 96, 256),
+                        Arbitraries.of(16, 48, 32, 128, 256),
                         Arbitraries.of(Precision.F32, Precision.F16, Precision.BF16))
                 .as((group, kvHeads, headSize, blockSize, type) ->
                         new AttentionShape(group * kvHeads, kvHeads, headSize, blockSize, type));

@@ -132,7 +132,7 @@ class AttentionTest {
         "32, 5, 64, 32, among 5",
         "8, 8, 84, 32, head size",
         "8, 8, 288, 32, head size",
-        "8, 8, 64, 12, block size"
+        "8, 8, 64, 8, block size"
     })
     void aBadShapeIsRefused(int queryHeads, int kvHeads, int headSize, int blockSize, String message) {
         assertRefused(() -> new AttentionShape(queryHeads, kvHeads, headSize, blockSize, Precision.F16), message);

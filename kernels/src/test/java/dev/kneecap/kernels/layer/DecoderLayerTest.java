@@ -29,7 +29,7 @@ class DecoderLayerTest {
 
     private final Random random = new Random(1);
     private final LayerShape shape =
-            new LayerShape(new AttentionShape(4, 2, 16, 8, Precision.F32), HIDDEN, 160, 1e4, 1e-5);
+            new LayerShape(new AttentionShape(4, 2, 16, 16, Precision.F32), HIDDEN, 160, 1e4, 1e-5);
     private final Map<Projection, GgmlMatrix> matrices = new EnumMap<>(Projection.class);
     private final float[][] norms = Rows.gaussian(random, 2, HIDDEN, 1);
 
@@ -54,7 +54,7 @@ class DecoderLayerTest {
             int[][] tables = {{4, 1}, {0, 5}, {3, 2}};
             List<List<float[]>> kv =
                     Stream.<List<float[]>>generate(ArrayList::new).limit(6).toList();
-            for (int size : new int[] {1, 2, 3, 3, 2, 1, 3, 2, 3, 1}) {
+            for (int size : new int[] {1, 2, 3, 3, 2, 1, 3, 2, 3, 1, 2, 2, 3, 2, 3, 2, 2, 3, 2, 3}) {
                 int[] lengths =
                         IntStream.range(0, size).map(s -> kv.get(s).size() + 1).toArray();
                 float[][] x = Rows.gaussian(random, size, HIDDEN, 1);
@@ -71,7 +71,7 @@ class DecoderLayerTest {
     @Test
     void aCompiledStepAllocatesNothing() {
         DecoderLayer layer = layer(Precision.BF16, Team.SOLO);
-        var batch = new DecodeBatch(new int[] {11}, new int[][] {{0, 1}});
+        var batch = new DecodeBatch(new int[] {19}, new int[][] {{0, 1}});
         MemorySegment input = Rows.segment(Rows.gaussian(random, 1, HIDDEN, 1));
         MemorySegment output = Rows.poisoned(HIDDEN);
         Rows.assertStopsAllocating(() -> layer.step(batch, input, output));

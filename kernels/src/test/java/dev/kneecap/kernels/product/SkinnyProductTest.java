@@ -52,7 +52,7 @@ class SkinnyProductTest {
     void everyTileHeightAndTheLargestBatchAreRight(Precision precision) {
         Random random = new Random(2);
         GgmlMatrix matrix = encode(precision, Rows.gaussian(random, 19, 64, 1));
-        for (int batch : new int[] {64, 1, 2, 3, 4, 5, 6, 7, 13}) {
+        for (int batch : new int[] {64, 1, 2, 3, 4, 5, 6, 7, 8, 13}) {
             assertRight(PRODUCT, matrix, Rows.gaussian(random, batch, 64, 1), 1e-5);
         }
     }
@@ -81,6 +81,14 @@ class SkinnyProductTest {
         PRODUCT.multiply(pack(encode(precision, rows)), Rows.segment(new float[] {1}), output);
         assertThat(IntStream.range(0, rows.length).filter(i -> output.getAtIndex(JAVA_FLOAT, i) != rows[i][0]))
                 .isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void longRowsAreTakenInSeveralPasses(Precision precision) {
+        Random random = new Random(7);
+        GgmlMatrix matrix = encode(precision, Rows.gaussian(random, 3, 1024 + 32, 1));
+        assertRight(PRODUCT, matrix, Rows.gaussian(random, 9, 1024 + 32, 1), 1e-5);
     }
 
     @Test
@@ -135,7 +143,7 @@ class SkinnyProductTest {
     void compiledCallsAllocateNothingAndAreStillRight(Precision precision) {
         GgmlMatrix matrix = encode(precision, Rows.gaussian(new Random(5), 64, 64, 1));
         PackedWeights weights = pack(matrix);
-        for (int batch : new int[] {1, 4}) {
+        for (int batch : new int[] {1, 8}) {
             float[][] x = Rows.gaussian(new Random(6), batch, 64, 1);
             MemorySegment input = Rows.segment(x);
             MemorySegment output = Rows.poisoned(batch * 64);
