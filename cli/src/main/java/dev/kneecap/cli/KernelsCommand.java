@@ -66,7 +66,7 @@ final class KernelsCommand implements Callable<Integer> {
             split = ",",
             paramLabel = "SIZE=N",
             description =
-                    "Replaces the model's hidden, ffn, heads, kv_heads, head_size or vocabulary, the KV block_size (16), or a product's outputs and inputs (ffn and hidden).")
+                    "Replaces the model's hidden, ffn, heads, kv_heads, head_size or vocabulary, the KV block_size (128, or 16 with cuda), or a product's outputs and inputs (ffn and hidden).")
     private Map<String, Integer> sizes = new LinkedHashMap<>();
 
     @Option(

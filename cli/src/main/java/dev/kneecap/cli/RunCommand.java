@@ -50,7 +50,7 @@ final class RunCommand implements Callable<Integer> {
             description = {
                 "Which loads to try. Each also takes warmup, cooldown and rampup_duration:",
                 "  kind=auto[,axis=rate|concurrency,precision=0.05] (finds its own)",
-"  kind=sweep[,sweep_size=10,strategy_type=poisson]",
+                "  kind=sweep[,sweep_size=10,strategy_type=poisson]",
                 "  kind=knee,initial_streams=1,5,10,20,40[,adaptive=true]",
                 "  kind=concurrent,streams=1,8,64      kind=synchronous",
                 "  kind=poisson|constant,rate=1,2,4    kind=throughput",

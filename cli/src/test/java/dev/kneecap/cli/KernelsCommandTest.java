@@ -67,7 +67,7 @@ class KernelsCommandTest {
         KernelResults saved = JmhFile.read(folder.resolve("k.json"));
         assertThat(saved.rows().get(2).timeMs()).isEqualTo(timeMs);
         assertThat(KernelTables.results(saved, List.of()))
-                .contains("attention (heads=6 kv_heads=2 head_size=64 block_size=16), cpu on 1 thread")
+                .contains("attention (heads=6 kv_heads=2 head_size=64 block_size=128), cpu on 1 thread")
                 .containsPattern("bf16 +50 +2 +scalar .*x\n");
         assertThat(folder.resolve("k.png")).isNotEmptyFile();
     }
@@ -88,7 +88,7 @@ class KernelsCommandTest {
                 "--batch 2000000000 | batch size must be from 1 to 1024",
                 "--context 0 | context must be at least 1",
                 "--shape kv_heads=5 | among 5 KV heads",
-                "--shape head_size=84 | head size must be a multiple of 8",
+                "--shape head_size=84 | head size must be a multiple of 16",
                 "--shape depth=3 | has no size 'depth'",
                 "--kernel product --shape inputs=100 | q8_0 needs a multiple of 32 inputs",
                 "--kv-type fp8 | unknown format 'fp8'",

@@ -43,6 +43,9 @@ public record KernelSuite(
     private static final int MAX_SIZE = 1 << 22;
 
     private static final int MAX_CASES = 1000;
+    /** As in vLLM's optimised CPU backend. A core's prefetcher needs long reads, and a GPU does not. */
+    private static final int CPU_BLOCK_SIZE = 128;
+
     private static final int SHORT_CONTEXT = 1024;
     private static final int LONG_CONTEXT = 8192;
 
@@ -104,7 +107,7 @@ public record KernelSuite(
     private Map<String, Integer> allSizes() {
         Map<String, Integer> all = new HashMap<>(KernelCosts.sizes(model));
         all.put("vocabulary", model.vocabularySize());
-        all.put("block_size", Deployment.DEFAULT_BLOCK_SIZE);
+        all.put("block_size", onGpu() ? Deployment.DEFAULT_BLOCK_SIZE : CPU_BLOCK_SIZE);
         all.putAll(sizes);
         all.putIfAbsent("outputs", all.get("ffn"));
         all.putIfAbsent("inputs", all.get("hidden"));

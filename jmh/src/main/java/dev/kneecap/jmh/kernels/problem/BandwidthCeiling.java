@@ -10,15 +10,16 @@ import java.util.List;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
-/** Sums a buffer of ones. It reads four streams at once, which keeps more reads in flight than one does. */
+/** Sums a buffer of ones. It reads its two halves at once, which was faster than one stream or four. */
 final class BandwidthCeiling implements Problem {
     private static final int PIECES = 32;
 
-    private static final long PIECE_BYTES = 4L * CeilingLoops.STREAM_BYTES;
+    /** Of each half. No power of two, to keep the halves out of each other's cache sets. */
+    private static final int PIECE_BYTES = (2 << 20) + 17 * 64;
 
     @Override
     public long bytes() {
-        return PIECES * PIECE_BYTES;
+        return 2L * PIECES * PIECE_BYTES;
     }
 
     @Override
@@ -40,8 +41,10 @@ final class BandwidthCeiling implements Problem {
         Inputs.repeat(ones, Float.BYTES);
         MemorySegment sums = Inputs.floats(arena, 1, PIECES);
         List<Team.Job> jobs = IntStream.range(0, copies)
-                .<Team.Job>mapToObj(copy -> (_, piece) -> sums.setAtIndex(
-                        JAVA_FLOAT, piece, CeilingLoops.sum(ones, copy * bytes() + piece * PIECE_BYTES)))
+                .<Team.Job>mapToObj(copy -> (_, piece) -> {
+                    long first = copy * bytes() + (long) piece * PIECE_BYTES;
+                    sums.setAtIndex(JAVA_FLOAT, piece, CeilingLoops.sum(ones, first, first + bytes() / 2, PIECE_BYTES));
+                })
                 .toList();
         return Contender.vector(copy -> team.run(jobs.get(copy), PIECES), sums);
     }

@@ -10,18 +10,15 @@ import jdk.incubator.vector.VectorOperators;
 
 /** The ceilings' vector code, apart so that a JVM without the Vector API can still plan a run. */
 final class CeilingLoops {
-    static final int STREAM_BYTES = (1 << 20) + 17 * 64;
 
     private CeilingLoops() {}
 
-    static float sum(MemorySegment memory, long start) {
+    static float sum(MemorySegment memory, long first, long second, int bytes) {
         ByteOrder order = ByteOrder.nativeOrder();
         FloatVector sum = FloatVector.zero(FLOATS);
-        for (int i = 0; i < STREAM_BYTES; i += COUNT * Float.BYTES) {
-            sum = FloatVector.fromMemorySegment(FLOATS, memory, start + i, order)
-                    .add(FloatVector.fromMemorySegment(FLOATS, memory, start + STREAM_BYTES + i, order))
-                    .add(FloatVector.fromMemorySegment(FLOATS, memory, start + 2L * STREAM_BYTES + i, order))
-                    .add(FloatVector.fromMemorySegment(FLOATS, memory, start + 3L * STREAM_BYTES + i, order))
+        for (int i = 0; i < bytes; i += COUNT * Float.BYTES) {
+            sum = FloatVector.fromMemorySegment(FLOATS, memory, first + i, order)
+                    .add(FloatVector.fromMemorySegment(FLOATS, memory, second + i, order))
                     .add(sum);
         }
         return sum.reduceLanes(VectorOperators.ADD);
