@@ -61,7 +61,10 @@ CUresult in_context(F call) {
 
 template <typename F>
 CUresult outside_capture(F call) {
-    return in_context([&] { require(!capturing, "not allowed in a capture", CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED), call(); });
+    return in_context([&] {
+        require(!capturing, "not allowed in a capture", CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+        call();
+    });
 }
 
 template <typename T>
@@ -120,7 +123,9 @@ void run(const CUlaunchConfig& config, bool overlaps, const Operation& kernel) {
         require(shared.intact(), "a write outside shared memory", CUDA_ERROR_LAUNCH_FAILED);
     }
     require(waited, "no block waited for the kernel before", CUDA_ERROR_LAUNCH_FAILED);
-    for (auto [_, each] : allocations) require(each->intact(), "a write outside device memory", CUDA_ERROR_LAUNCH_FAILED);
+    for (auto [_, each] : allocations) {
+        require(each->intact(), "a write outside device memory", CUDA_ERROR_LAUNCH_FAILED);
+    }
 }
 
 }  // namespace
@@ -136,23 +141,32 @@ API cuInit(unsigned flags) {
     });
 }
 
-API cuDeviceGet(CUdevice* handle, int ordinal) { return attempt([&] { require(ordinal == 0, "ordinal"), *handle = 0; }); }
+API cuDeviceGet(CUdevice* handle, int ordinal) {
+    return attempt([&] { require(ordinal == 0, "ordinal"), *handle = 0; });
+}
 
 API cuDeviceGetName(char* name, int length, CUdevice) {
     return snprintf(name, length, "a CPU stand-in (not a GPU)"), CUDA_SUCCESS;
 }
 
 API cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
-    const std::map<CUdevice_attribute, int> known = {{CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, stand_in_multiprocessors},
-                                                     {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 4096},
-                                                     {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, stand_in_major},
-                                                     {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0}};
+    const std::map<CUdevice_attribute, int> known = {
+        {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, stand_in_multiprocessors},
+        {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 4096},
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, stand_in_major},
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0}};
     return attempt([&] { require(known.count(attribute), "attribute"), *value = known.at(attribute); });
 }
 
-API cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) { return *context = &primary, stand_in_live_objects++, CUDA_SUCCESS; }
+API cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
+    return *context = &primary, stand_in_live_objects++, CUDA_SUCCESS;
+}
+
 API cuDevicePrimaryCtxRelease_v2(CUdevice) { return current = nullptr, stand_in_live_objects--, CUDA_SUCCESS; }
-API cuCtxSetCurrent(CUcontext context) { return attempt([&] { require(context == &primary, "context"), current = context; }); }
+
+API cuCtxSetCurrent(CUcontext context) {
+    return attempt([&] { require(context == &primary, "context"), current = context; });
+}
 
 API cuModuleLoadData(CUmodule* module, const void*) { return create(module); }
 API cuModuleUnload(CUmodule module) { return destroy(module); }
@@ -226,7 +240,9 @@ API cuMemcpyDtoDAsync_v2(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstrea
 }
 
 API cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream stream) {
-    return in_context([&] { enqueue(stream, [=, at = device(to, bytes)] { memset(at, value, bytes), after_kernel = false; }); });
+    return in_context([&] {
+        enqueue(stream, [=, at = device(to, bytes)] { memset(at, value, bytes), after_kernel = false; });
+    });
 }
 
 API cuStreamCreate(CUstream* stream, unsigned flags) {

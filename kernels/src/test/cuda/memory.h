@@ -19,7 +19,10 @@ public:
         return start >= data() && start + bytes <= data() + size;
     }
 
-    bool intact() { return std::count(all(), data(), 0xFF) + std::count(data() + size, data() + size + FENCE, 0xFF) == 2 * FENCE; }
+    bool intact() {
+        auto whole = [](uint8_t* fence) { return std::count(fence, fence + FENCE, 0xFF) == FENCE; };
+        return whole(all()) && whole(data() + size);
+    }
 
 private:
     static constexpr long FENCE = 4096;
@@ -34,7 +37,7 @@ private:
 struct Allocation : Fenced {
     using Fenced::Fenced;
 
-    // The contents before the present run of overlapping kernels, which are all that a kernel may count on until it waits.
+    // The contents before the present run of overlapping kernels: all that one may count on until it waits.
     std::vector<uint8_t> settled = std::vector<uint8_t>(size, 0xFF);
 };
 

@@ -1,11 +1,14 @@
 package dev.kneecap.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.kneecap.engine.spec.SimBackend;
 import dev.kneecap.formats.kernel.JmhFile;
 import dev.kneecap.kernels.cuda.driver.CudaDevice;
 import dev.kneecap.reports.console.KernelTables;
+import dev.kneecap.sim.cost.Step;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -85,6 +88,29 @@ class KernelsOnCudaTest {
         assertThat(kneecap("compare " + file + " " + file + " --fail-if-worse 5%"))
                 .as(err.toString())
                 .isZero();
+    }
+
+    /** JMH's own score is a thousand times the device's here, as it is for a real replay. */
+    @Test
+    void theSimulatorTakesALayersDeviceTime() throws IOException {
+        String row = """
+            {"jmhVersion": "1.37", "params": {"kernel": "layer", "implementation": "kneecap", "device": "cuda",
+              "shape": "hidden=4096 ffn=14336 heads=32 kv_heads=8 head_size=128 block_size=16",
+              "format": "bf16+bf16", "batch": "%d", "context": "%d", "threads": "1"},
+             "primaryMetric": {"scoreUnit": "ms/op", "rawData": [[%d000]]},
+             "secondaryMetrics": {"bytes": {"score": 1}, "flops": {"score": 1},
+              "device_time": {"scoreUnit": "ms/op", "rawData": [[%<d]]}}}""";
+        Path file = Files.writeString(
+                folder.resolve("k.json"),
+                List.of(row.formatted(1, 1000, 11), row.formatted(2, 1000, 12), row.formatted(2, 2000, 14))
+                        .toString());
+
+        double layers = 32 + 128_256.0 * 4096 / 218_103_808;
+        assertThat(SimBackend.parse("kind=sim,kernels=" + file)
+                        .deployment()
+                        .cost()
+                        .seconds(Step.decoding(2, 3000)))
+                .isCloseTo(layers * 10e-3 + 32 * 3e-3, withinPercentage(1e-6));
     }
 
     @Test

@@ -5,7 +5,6 @@ import dev.kneecap.jmh.kernels.problem.KvData;
 import dev.kneecap.kernels.attention.AttentionShape;
 import dev.kneecap.kernels.cuda.GpuAttention;
 import dev.kneecap.kernels.cuda.GpuKvCache;
-import dev.kneecap.kernels.cuda.Halves;
 import dev.kneecap.kernels.cuda.driver.CudaDevice;
 import dev.kneecap.kernels.cuda.driver.DeviceBuffer;
 import dev.kneecap.kernels.reference.Reference;
@@ -45,22 +44,22 @@ final class GpuAttentionProblem implements GpuProblem {
         return new KvData(shape, rows(), lengths[0]);
     }
 
-    private float[][] queries() {
-        return Bf16Inputs.gaussian(3, rows(), shape.queryFloats(), 1);
+    private float[] query(int row) {
+        return Bf16Inputs.row(3, row, shape.queryFloats(), 1);
     }
 
     @Override
     public double[] expected(int row) {
         KvData kv = kv();
         return Reference.attention(
-                shape, Reference.doubles(queries()[row]), kv.keys(row, lengths[row]), kv.values(row, lengths[row]));
+                shape, Reference.doubles(query(row)), kv.keys(row, lengths[row]), kv.values(row, lengths[row]));
     }
 
     @Override
     public Launches prepare(CudaDevice gpu, int copies) {
         PagedKv kv = PagedKv.upload(gpu, shape, kv(), lengths, copies);
         GpuAttention attention = new GpuAttention(gpu, kv.batch());
-        DeviceBuffer queries = Halves.upload(gpu, queries());
+        DeviceBuffer queries = Bf16Inputs.upload(gpu, rows(), this::query);
         DeviceBuffer output = gpu.allocate(queries.bytes());
         return new Launches(copy -> attention.attend(kv.caches().get(copy), queries, output), output);
     }

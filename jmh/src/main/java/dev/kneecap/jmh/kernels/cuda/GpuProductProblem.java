@@ -39,13 +39,13 @@ final class GpuProductProblem implements GpuProblem {
         return work.batch();
     }
 
-    private float[][] activations() {
-        return Bf16Inputs.gaussian(2, rows(), work.size("inputs"), 1);
+    private float[] activations(int row) {
+        return Bf16Inputs.row(2, row, work.size("inputs"), 1);
     }
 
     @Override
     public double[] expected(int row) {
-        return product.weights().times(Reference.doubles(activations()[row]));
+        return product.weights().times(Reference.doubles(activations(row)));
     }
 
     @Override
@@ -56,7 +56,7 @@ final class GpuProductProblem implements GpuProblem {
         }
         List<GpuWeights> weights = first.copies(gpu, copies);
         GpuProduct kernel = new GpuProduct(gpu, first.outputs(), first.inputs(), rows());
-        DeviceBuffer input = Halves.upload(gpu, activations());
+        DeviceBuffer input = Bf16Inputs.upload(gpu, rows(), this::activations);
         DeviceBuffer output = Halves.allocate(gpu, rows(), first.outputs());
         return new Launches(copy -> kernel.multiply(weights.get(copy), input, DeviceBuffer.NONE, output), output);
     }

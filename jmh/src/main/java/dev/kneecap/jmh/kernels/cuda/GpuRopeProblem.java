@@ -56,15 +56,15 @@ final class GpuRopeProblem implements GpuProblem {
         return new KvData(shape, rows(), LONGEST);
     }
 
-    private float[][] input() {
-        return Bf16Inputs.gaussian(4, rows(), GpuRope.width(shape), 1);
+    private float[] input(int row) {
+        return Bf16Inputs.row(4, row, GpuRope.width(shape), 1);
     }
 
     @Override
     public double[] expected(int row) {
         int position = lengths[row] - 1;
         int valueAt = shape.queryFloats() + shape.kvFloats();
-        float[] qkv = input()[row];
+        float[] qkv = input(row);
         double[] turned = Reference.rope(
                 Reference.doubles(Arrays.copyOf(qkv, valueAt)), shape.headSize(), Inputs.ROPE_BASE, position);
         float[] key = new float[shape.kvFloats()];
@@ -84,7 +84,7 @@ final class GpuRopeProblem implements GpuProblem {
         GpuKvCache cache = kv.caches().getFirst();
         GpuRope rope = new GpuRope(gpu, kv.batch(), Inputs.ROPE_BASE);
         GpuAttention attention = new GpuAttention(gpu, kv.batch());
-        List<DeviceBuffer> inputs = gpu.copies(Halves.upload(gpu, input()), copies);
+        List<DeviceBuffer> inputs = gpu.copies(Bf16Inputs.upload(gpu, rows(), this::input), copies);
         DeviceBuffer queries = Halves.allocate(gpu, rows(), shape.queryFloats());
         return new Launches(
                 copy -> rope.apply(inputs.get(copy), queries, cache),

@@ -38,12 +38,12 @@ final class GpuRowProblem implements GpuProblem {
     }
 
     /** A norm's input rows come before its residual's; SwiGLU's gates and ups alternate. */
-    private float[][] input() {
-        return Bf16Inputs.gaussian(1, inputRows(), width, 2);
+    private float[] input(int row) {
+        return Bf16Inputs.row(1, row, width, 2);
     }
 
     private float[] normWeights() {
-        return Bf16Inputs.gaussian(3, 1, width, 1)[0];
+        return Bf16Inputs.row(3, 0, width, 1);
     }
 
     @Override
@@ -70,16 +70,18 @@ final class GpuRowProblem implements GpuProblem {
 
     @Override
     public double[] expected(int row) {
-        float[][] x = input();
+
         return switch (kernel) {
             case RMSNORM -> {
+                float[] x = input(row % batch);
+                float[] residual = input(batch + row % batch);
                 double[] sum = IntStream.range(0, width)
-                        .mapToDouble(i -> x[row % batch][i] + x[batch + row % batch][i])
+                        .mapToDouble(i -> x[i] + residual[i])
                         .toArray();
                 yield row < batch ? sum : Reference.rmsNorm(sum, normWeights(), Inputs.NORM_EPSILON);
             }
-            case SWIGLU -> Reference.swiGlu(Reference.doubles(x[2 * row]), Reference.doubles(x[2 * row + 1]));
-            default -> new double[] {Reference.argmax(Reference.doubles(x[row]))};
+            case SWIGLU -> Reference.swiGlu(Reference.doubles(input(2 * row)), Reference.doubles(input(2 * row + 1)));
+            default -> new double[] {Reference.argmax(Reference.doubles(input(row)))};
         };
     }
 
@@ -94,7 +96,7 @@ final class GpuRowProblem implements GpuProblem {
 
     @Override
     public Launches prepare(CudaDevice gpu, int copies) {
-        List<DeviceBuffer> inputs = gpu.copies(Halves.upload(gpu, input()), copies);
+        List<DeviceBuffer> inputs = gpu.copies(Bf16Inputs.upload(gpu, inputRows(), this::input), copies);
         DeviceBuffer output = kernel == Kernel.ARGMAX
                 ? gpu.allocate((long) batch * Integer.BYTES)
                 : Halves.allocate(gpu, rows(), width);
