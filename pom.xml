@@ -242,7 +242,7 @@
   </build>
 
   <profiles>
-    <!-- Spotless, Error Prone and NullAway. The launcher passes -Dquick to build without them. -->
+    <!-- Spotless, Error Prone, NullAway, and the jars of sources and Javadoc. The launcher passes -Dquick to build without them. -->
     <profile>
       <id>checks</id>
       <activation>
@@ -302,6 +302,35 @@
                 <phase>validate</phase>
                 <goals>
                   <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <additionalOptions>--add-modules=${added.modules} --no-fonts</additionalOptions>
+              <excludePackageNames>*.jmh_generated</excludePackageNames>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
                 </goals>
               </execution>
             </executions>

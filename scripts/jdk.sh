@@ -1,4 +1,4 @@
-# Sourced by the other scripts. Sets JAVA_HOME to a JDK 25 or later, or says how to get one.
+# Sourced by the other scripts, and by the archive's launcher. Sets JAVA_HOME to a JDK 25 or later, or says how to get one.
 
 is_jdk_25() {
   [ -x "$1/bin/javac" ] && [ -r "$1/release" ] || return 1
@@ -26,3 +26,13 @@ find_jdk() {
 
 find_jdk || exit 1
 export JAVA_HOME
+
+# launch JAR CLASS_DATA ARGUMENT...
+# The class-data archive halves start-up. The JVM would log its notices about it to standard output.
+launch() {
+  local jar=$1 class_data=$2
+  shift 2
+  # shellcheck disable=SC2086
+  exec "$JAVA_HOME/bin/java" -XX:+AutoCreateSharedArchive -XX:SharedArchiveFile="$class_data" -Xlog:disable \
+    --sun-misc-unsafe-memory-access=allow ${KNEECAP_JAVA_OPTS:-} -jar "$jar" "$@"
+}

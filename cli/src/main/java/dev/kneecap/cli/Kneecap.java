@@ -33,6 +33,8 @@ public final class Kneecap {
             ValidateCommand.class,
             KernelsCommand.class,
             CompareCommand.class,
+            ReferenceCommand.class,
+            CompletionCommand.class,
             ConfigCommand.class);
 
     private Kneecap() {}
@@ -67,6 +69,7 @@ public final class Kneecap {
                 .forEach(command -> command.getCommandSpec()
                         .version(program.getCommandSpec().version()));
         return program.setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler(Kneecap::explainUsage)
                 .setExecutionExceptionHandler(Kneecap::explain);
     }

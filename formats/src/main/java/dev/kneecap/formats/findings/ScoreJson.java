@@ -18,7 +18,7 @@ public final class ScoreJson {
         return document.set("scores", JsonValues.array(scores, ScoreJson::of));
     }
 
-    private static ObjectNode of(Score score) {
+    static ObjectNode of(Score score) {
         return JsonValues.object()
                 .put("experiment", score.experiment().key())
                 .put("method", score.method())

@@ -36,7 +36,7 @@ public final class LiveTarget implements Target, AutoCloseable {
      *
      * @param correctLengths whether to adjust made-up prompts until the server's count of them is the length asked for
      * @param watcher called on the thread that calls {@link #measure}
-     * @throws TargetFailedException with the cause, if the server cannot be measured
+     * @throws dev.kneecap.analysis.point.TargetFailedException with the cause, if the server cannot be measured
      */
     public static LiveTarget connect(
             ClientConfig config, Workload workload, Tokenizer tokenizer, boolean correctLengths, Watcher watcher) {

@@ -91,10 +91,16 @@ final class Panel {
 
     /** More load climbs to the right, but a larger batch cap under a burst comes down from the left. */
     private LegendPosition legendCorner() {
-        boolean topLeftIsTaken = curves.stream()
+        List<Position> high = curves.stream()
                 .flatMap(each -> positions(each, _ -> true).stream())
-                .anyMatch(each -> each.throughput() < right / 2 && each.latencyMs() > topMs / 2);
-        return topLeftIsTaken ? LegendPosition.InsideNE : LegendPosition.InsideNW;
+                .filter(each -> each.latencyMs() > 0.7 * topMs)
+                .toList();
+        if (high.stream().noneMatch(each -> each.throughput() < 0.4 * right)) {
+            return LegendPosition.InsideNW;
+        }
+        return high.stream().noneMatch(each -> each.throughput() > 0.6 * right)
+                ? LegendPosition.InsideNE
+                : LegendPosition.InsideSE;
     }
 
     /** A thin line follows the knob through every point, and a thick one joins the frontier. */
