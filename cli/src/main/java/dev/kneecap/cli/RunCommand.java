@@ -15,6 +15,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
+import tools.jackson.databind.node.JsonNodeFactory;
 
 @Command(
         name = "run",
@@ -109,6 +110,13 @@ final class RunCommand implements Callable<Integer> {
                     "A tokenizer.json, a model folder or a Hugging Face name. Default: a bundled one, corrected by the server's own counts.")
     private @Nullable String tokenizer;
 
+    @Option(
+            names = "--repeat",
+            paramLabel = "N",
+            description =
+                    "Measure every point N times, with other seeds, and average them. Their spread is the noise that 'compare' needs.")
+    private @Nullable Integer repeat;
+
     @Option(names = "--seed", paramLabel = "N", description = "Chooses lengths, text and arrivals (default: 42).")
     private @Nullable String seed;
 
@@ -154,6 +162,9 @@ final class RunCommand implements Callable<Integer> {
         RunOptions options = job.toRunOptions(seed);
         Optional.ofNullable(backend).ifPresent(options::backend);
         Optional.ofNullable(profile).ifPresent(options::profile);
+        Optional.ofNullable(repeat)
+                .map(JsonNodeFactory.instance::numberNode)
+                .ifPresent(times -> options.set("repeat", times));
         data.forEach(options::data);
         constraints.forEach(options::constraint);
         labels.forEach(options::label);

@@ -1,5 +1,6 @@
 package dev.kneecap.analysis.result;
 
+import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.OperatingPoint;
 import java.util.HashMap;
@@ -30,6 +31,11 @@ public final class Repeats {
         return byLoad(trials).stream()
                 .map(repeats -> average(repeats.stream().map(Trial::point).toList()))
                 .toList();
+    }
+
+    public static Curve averaged(Curve curve) {
+        Sweep runs = Sweep.of(curve);
+        return runs.curveOf(curve.name(), averaged(runs.trials()));
     }
 
     /** Each figure is the mean over the runs that have it. A caveat of any run holds for the point. */

@@ -1,5 +1,6 @@
 package dev.kneecap.analysis.result;
 
+import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
@@ -19,6 +20,13 @@ public record Setup(Map<String, String> server, Map<String, String> workload) {
     public Setup {
         server = Collections.unmodifiableMap(new TreeMap<>(server));
         workload = Collections.unmodifiableMap(new TreeMap<>(workload));
+    }
+
+    /** A load as part of a workload: the one under which a server setting was swept. */
+    public static String loadText(double value) {
+        return Double.isFinite(value)
+                ? BigDecimal.valueOf(value).stripTrailingZeros().toPlainString()
+                : "unthrottled";
     }
 
     public boolean describesItsData() {

@@ -8,6 +8,7 @@ import dev.kneecap.analysis.point.Watcher;
 import dev.kneecap.analysis.search.Conclusion;
 import dev.kneecap.analysis.search.Halt;
 import dev.kneecap.analysis.search.Prober;
+import dev.kneecap.analysis.search.Repetition;
 import dev.kneecap.engine.spec.RunSpec;
 import dev.kneecap.formats.run.RunReport;
 import java.io.UncheckedIOException;
@@ -58,6 +59,7 @@ public final class Run {
         try (OpenTarget target = OpenTarget.of(spec, new PointWatcher())) {
             var prober = new Prober(plan -> measure(target, plan), spec.template(), spec.budget());
             Conclusion conclusion = spec.search().run(prober).orElse(null);
+            Repetition.run(prober, spec.repeats());
             Halt halt = listener.isInterrupted()
                     ? new Halt(Halt.Cause.INTERRUPTED, "the run was interrupted")
                     : prober.halt().orElse(null);

@@ -10,6 +10,7 @@ import dev.kneecap.analysis.point.Curves;
 import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.point.PointPlan;
 import dev.kneecap.analysis.point.Timing;
+import dev.kneecap.analysis.result.Repeats;
 import dev.kneecap.analysis.search.Budget;
 import dev.kneecap.analysis.search.PointTemplate;
 import dev.kneecap.analysis.search.Search;
@@ -24,6 +25,7 @@ import dev.kneecap.engine.options.Range;
 import dev.kneecap.engine.options.RunOptions;
 import dev.kneecap.engine.options.Secrets;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +41,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param config the options that it was read from, without secrets, as a report saves them
  * @param variants the backend with each value of a setting that is being varied
  * @param tokenizer a name or path; null for the bundled one
+ * @param repeats how often each point is measured
  */
 public record RunSpec(
         ObjectNode config,
@@ -47,6 +50,7 @@ public record RunSpec(
         Data data,
         @Nullable String tokenizer,
         Search search,
+        int repeats,
         PointTemplate template,
         Seed seed,
         Budget budget,
@@ -57,6 +61,7 @@ public record RunSpec(
 
     private static final Range TOKEN_BUDGET = Range.whole(1, 1L << 53);
     private static final double LIVE_SETTLING_POINT_SECONDS = 600;
+    private static final int MAX_REPEATS = 100;
     private static final double AUTO_TUNE_SECONDS = 3600;
 
     private static final double LIVE_COUNTED_POINT_SECONDS = 3600;
@@ -108,6 +113,7 @@ public record RunSpec(
                         .read(RunSpec::tokenizer)
                         .orElse(null),
                 search,
+                spec.count("repeat", Range.whole(1, MAX_REPEATS)).orElse(1),
                 template,
                 seed,
                 budget(spec, backend, search),
@@ -144,13 +150,17 @@ public record RunSpec(
     /** What these measurements say about the run's latency and SLOs. */
     public List<Findings> findings(List<Measurement> measurements) {
         return Curves.of(measurements).stream()
+                .map(curve -> repeats == 1 ? curve : Repeats.averaged(curve))
                 .map(curve -> Findings.of(curve, latency, slos))
                 .toList();
     }
 
     /** The most points that the run can measure, each as large as it can be. */
     public List<PointPlan> worstCase() {
-        return search.worstCase(template).stream().map(this::limited).toList();
+        return Collections.nCopies(repeats, search.worstCase(template)).stream()
+                .flatMap(List::stream)
+                .map(this::limited)
+                .toList();
     }
 
     private static Backend backend(Fields fields, RunOptions options, Seed seed) {

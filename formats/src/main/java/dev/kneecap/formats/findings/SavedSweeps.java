@@ -2,7 +2,9 @@ package dev.kneecap.formats.findings;
 
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.curve.Curve;
+import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.OperatingPoint;
+import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.point.ServerStats;
 import dev.kneecap.analysis.result.Lengths;
 import dev.kneecap.analysis.result.Setup;
@@ -71,7 +73,13 @@ public final class SavedSweeps {
                 curve,
                 new Setup(texts(node.at("/setup/server")), texts(node.at("/setup/workload"))),
                 SavedCurves.list(node.path("runs"), "runs", SavedSweeps::trial),
-                node.path("command").stringValue(null));
+                node.path("command").stringValue(null),
+                SavedCurves.list(
+                        node.path("slos"),
+                        "slos",
+                        slo -> new Slo(
+                                Latency.parse(slo.path("latency").stringValue("")),
+                                slo.path("limit_ms").doubleValue(0))));
     }
 
     private static Trial trial(JsonNode node) {

@@ -202,6 +202,12 @@ final class Grouping {
                         .allMatch(each -> each.saved() != null
                                 && Objects.equals(each.saved().command(), saved.command()));
         sweeps.add(new Names.Placed(
-                new Sweep(curve, series.setup(), trials, oneCommand && saved != null ? saved.command() : null), files));
+                new Sweep(
+                        curve,
+                        series.setup(),
+                        trials,
+                        oneCommand && saved != null ? saved.command() : null,
+                        saved == null ? List.of() : saved.slos()),
+                files));
     }
 }

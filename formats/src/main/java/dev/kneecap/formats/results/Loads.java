@@ -67,7 +67,7 @@ final class Loads {
         Map<String, String> workload = new HashMap<>(old.setup().workload());
         server.remove(label);
         if (axis.isServerSetting() && !old.axis().equals(axis) && !old.axis().equals(Axis.UNNAMED)) {
-            workload.put(old.axis().name(), Names.plain(found.load()));
+            workload.put(old.axis().name(), Setup.loadText(found.load()));
         }
         var series = new Series(
                 old.axis().equals(axis) ? old.name() : "", axis, old.arrivals(), new Setup(server, workload));
@@ -87,7 +87,7 @@ final class Loads {
         }
         Series old = runs.getFirst().series();
         Map<String, String> workload = new HashMap<>(old.setup().workload());
-        workload.put(Axis.RATE.name(), Names.plain(runs.getFirst().load()));
+        workload.put(Axis.RATE.name(), Setup.loadText(runs.getFirst().load()));
         var series = new Series(
                 old.name(), Axis.CONCURRENCY, null, new Setup(old.setup().server(), workload));
         return runs.stream()

@@ -1,7 +1,6 @@
 package dev.kneecap.formats.results;
 
 import dev.kneecap.analysis.result.Sweep;
-import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -33,12 +32,6 @@ final class Names {
         return Pattern.compile("\\d+")
                 .matcher(file.toString())
                 .replaceAll(digits -> "0".repeat(Math.max(0, 20 - digits.group().length())) + digits.group());
-    }
-
-    static String plain(double value) {
-        return Double.isFinite(value)
-                ? BigDecimal.valueOf(value).stripTrailingZeros().toPlainString()
-                : "unthrottled";
     }
 
     /** One file's name, or the folder that holds several. */

@@ -69,18 +69,20 @@ public record RunReport(
 
     /** The curve of each of the findings, with the runs behind it. */
     public List<Sweep> sweeps() {
-        return findings.stream()
-                .map(Findings::curve)
-                .map(curve -> new Sweep(
-                        curve,
-                        RunSetup.of(config, model),
-                        measurements.stream()
-                                .filter(point ->
-                                        point.isUsable() && Curves.name(point).equals(curve.name()))
-                                .map(Trial::of)
-                                .toList(),
-                        RunSetup.command(config)))
+        return findings.stream().map(this::sweep).toList();
+    }
+
+    private Sweep sweep(Findings found) {
+        List<Measurement> points = measurements.stream()
+                .filter(point -> point.isUsable()
+                        && Curves.name(point).equals(found.curve().name()))
                 .toList();
+        return new Sweep(
+                found.curve(),
+                RunSetup.of(config, model, points.getFirst().plan()),
+                points.stream().map(Trial::of).toList(),
+                RunSetup.command(config),
+                found.slos());
     }
 
     private String status() {

@@ -1,5 +1,6 @@
 package dev.kneecap.formats.run;
 
+import dev.kneecap.analysis.point.PointPlan;
 import dev.kneecap.analysis.result.Setup;
 import dev.kneecap.formats.out.ShellText;
 import dev.kneecap.formats.tools.DataText;
@@ -40,7 +41,7 @@ final class RunSetup {
 
     private RunSetup() {}
 
-    static Setup of(ObjectNode config, @Nullable String model) {
+    static Setup of(ObjectNode config, @Nullable String model, PointPlan first) {
         Map<String, String> server = new HashMap<>(Map.of("tool", "Kneecap"));
         for (JsonNode settings : List.of(config.at("/spec/backend"), config.at("/metadata/labels"))) {
             settings.properties().stream()
@@ -52,8 +53,12 @@ final class RunSetup {
         if (model != null) {
             server.put("model", model);
         }
-        String data = DataText.of(config.at("/spec/data"));
-        return new Setup(server, data.isEmpty() ? Map.of() : Map.of(Setup.DATA, data));
+        Map<String, String> workload = new HashMap<>(Map.of(Setup.DATA, DataText.of(config.at("/spec/data"))));
+        workload.values().removeIf(String::isEmpty);
+        if (first.setting() != null) {
+            workload.put(first.load().axis().name(), Setup.loadText(first.load().value()));
+        }
+        return new Setup(server, workload);
     }
 
     /** For a POSIX shell. Where the run is written, and any secret, is left out. */

@@ -143,6 +143,6 @@ public final class SweepTable {
                 derived ? Origin.DERIVED : Origin.MEASURED,
                 null,
                 Repeats.averaged(trials));
-        return new Sweep(curve, new Setup(server, Map.of()), trials, null);
+        return new Sweep(curve, new Setup(server, Map.of()), trials);
     }
 }

@@ -21,10 +21,12 @@ public final class Grid {
         numbers = new NumberStyle(separator == ',');
         try (TextFile text = TextFile.open(file)) {
             var records = new CsvRecords(text, separator);
+            int margin = 0;
             // The limit on a row's length is never started again, so it bounds the whole file.
             for (List<String> cells = records.next(); cells != null; cells = records.next()) {
-                if (CsvRecords.usedWidth(cells) > 0 && (!rows.isEmpty() || isCorner(cells, corner))) {
-                    rows.add(cells.subList(0, CsvRecords.usedWidth(cells)).stream()
+                margin = rows.isEmpty() ? margin(cells) : margin;
+                if (CsvRecords.usedWidth(cells) > margin && (!rows.isEmpty() || isCorner(cells, corner))) {
+                    rows.add(cells.subList(margin, CsvRecords.usedWidth(cells)).stream()
                             .map(String::strip)
                             .toList());
                 }
@@ -46,7 +48,13 @@ public final class Grid {
     }
 
     private static boolean isCorner(List<String> cells, String corner) {
-        return CsvRecords.usedWidth(cells) > 1 && Header.key(cells.getFirst()).equals(Header.key(corner));
+        return CsvRecords.usedWidth(cells) > margin(cells) + 1
+                && Header.key(cells.get(margin(cells))).equals(Header.key(corner));
+    }
+
+    /** The empty columns to the left of the table. */
+    private static int margin(List<String> cells) {
+        return (int) cells.stream().takeWhile(String::isBlank).count();
     }
 
     /** Without empty rows, padding, or the blank cells at the end of a row. */

@@ -5,8 +5,8 @@ import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.curve.Latency.Metric;
 import dev.kneecap.formats.sweep.LatencyColumn;
 import dev.kneecap.formats.table.Header;
+import java.util.Locale;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,15 +17,9 @@ import tools.jackson.databind.JsonNode;
 public final class BenchServing {
     private static final Pattern LATENCY = Pattern.compile("(mean|median|p[\\d.]+)_(ttft|tpot|e2el|e2e_latency)_ms");
     /** Text that is not a label of the server. */
-    private static final Set<String> NOT_LABELS = Set.of(
-            "date",
-            "model_id",
-            "tokenizer_id",
-            "request_rate",
-            "dataset_name",
-            "backend",
-            "endpoint_type",
-            "burstiness");
+    private static final Pattern NOT_A_LABEL = Pattern.compile(
+            "date|model_id|tokenizer_id|request_rate|dataset_name|backend|endpoint_type|burstiness|duration|completed|failed"
+                    + "|num_prompts|best_of|(max_)?concurrency|(total|random|sharegpt)_.*|.*_(ms|throughput|goodput)");
 
     private BenchServing() {}
 
@@ -71,7 +65,9 @@ public final class BenchServing {
 
     private static void describe(JsonNode result, RunBuilder run) {
         run.server("model", Values.text(Values.first(result, "/model_id", "/server_info/model_path")));
-        run.server("backend", Values.text(Values.first(result, "/backend", "/endpoint_type")));
+        run.server(
+                "backend",
+                Values.text(Values.first(result, "/backend", "/endpoint_type")).toLowerCase(Locale.ROOT));
         String dataset = Values.text(result.path("dataset_name"));
         run.workload("dataset", dataset);
         // SGLang saves these defaults with every dataset.
@@ -85,7 +81,8 @@ public final class BenchServing {
                         run.server(key, Values.text(result.path("server_info").path(key))));
         result.properties().forEach(each -> {
             // --metadata adds text. Numbers that are not known here may be new metrics.
-            if (each.getValue().isString() && !NOT_LABELS.contains(each.getKey())) {
+            if (each.getValue().isString()
+                    && !NOT_A_LABEL.matcher(each.getKey()).matches()) {
                 run.server(each.getKey(), Values.text(each.getValue()));
             }
             run.label(each.getKey(), Values.text(each.getValue()));
@@ -103,7 +100,7 @@ public final class BenchServing {
         }
         double rate = Values.required(result, "request_rate");
         double burstiness = Objects.requireNonNullElse(Values.number(result, "burstiness"), 1.0);
-        if (Double.isFinite(rate)) {
+        if (rate != Double.POSITIVE_INFINITY) {
             run.rate(
                     rate,
                     burstiness == 1

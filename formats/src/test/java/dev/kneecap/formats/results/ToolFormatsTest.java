@@ -238,5 +238,6 @@ class ToolFormatsTest {
                 .hasMessageContaining("line 5");
         assertThatThrownBy(() -> read(file(vllm("\"duration\": \"long\"", 1))))
                 .hasMessageContaining("duration is 'long'");
+        assertThatThrownBy(() -> read(file(vllm("\"request_rate\": NaN", 1)))).hasMessageContaining("the rate is NaN");
     }
 }

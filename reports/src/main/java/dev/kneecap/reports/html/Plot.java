@@ -3,6 +3,7 @@ package dev.kneecap.reports.html;
 import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.reports.words.Words;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -87,6 +88,19 @@ final class Plot {
         limits.put("SLO: " + Words.slo(slo), slo.limitMs());
     }
 
+    /** It fits the points, which are the dots with a tip, and the limits near them. There must be a point. */
+    Scale yScale() {
+        List<Double> ys = marks.stream()
+                .flatMap(run -> run.dots().stream())
+                .filter(dot -> dot.tip() != null)
+                .map(Dot::y)
+                .toList();
+        limits.values().removeIf(limit -> limit > MAX_LIMIT_OVER_POINTS * Collections.max(ys));
+        return Scale.fitting(Stream.concat(ys.stream(), limits.values().stream())
+                .mapToDouble(Double::doubleValue)
+                .toArray());
+    }
+
     /** Empty if there is nothing to draw. */
     Optional<Page.Chart> draw(boolean xFromZero, @Nullable String note) {
         List<Dot> dots = marks.stream().flatMap(run -> run.dots().stream()).toList();
@@ -94,13 +108,9 @@ final class Plot {
             return Optional.empty();
         }
         double[] xs = dots.stream().mapToDouble(Dot::x).toArray();
-        double highest = dots.stream().mapToDouble(Dot::y).max().orElseThrow();
-        limits.values().removeIf(limit -> limit > MAX_LIMIT_OVER_POINTS * highest);
-        double[] ys = Stream.concat(dots.stream().map(Dot::y), limits.values().stream())
-                .mapToDouble(Double::doubleValue)
-                .toArray();
+
         Scale x = xFromZero ? Scale.linear(xs) : Scale.fitting(xs);
-        Scale y = Scale.fitting(ys);
+        Scale y = yScale();
         Set<Dot> labelled = roomForLabels(dots, x, y);
         return Optional.of(new Page.Chart(
                 title + (y.isLog() ? " (log y axis)" : ""),

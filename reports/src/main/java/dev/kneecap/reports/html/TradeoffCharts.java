@@ -4,6 +4,7 @@ import dev.kneecap.analysis.curve.Capacity;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.curve.Position;
+import dev.kneecap.analysis.curve.Segment;
 import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.findings.JudgedPoint;
@@ -53,6 +54,8 @@ final class TradeoffCharts {
             if (!dominated.isEmpty()) {
                 plot.key(new Page.Key("hollow", "s0", false, "dominated"));
             }
+        }
+        for (Shown shown : sweeps) {
             addKnee(
                     plot,
                     shown,
@@ -69,9 +72,29 @@ final class TradeoffCharts {
 
     private static void addKnee(Plot plot, Shown shown, String kind, List<Position> places) {
         for (Position at : places) {
-            plot.marks("knee c" + shown.look(), kind, List.of(Dot.of(at.throughput(), at.latencyMs(), null)));
+            plot.marks(
+                    "knee c" + shown.look(),
+                    kind,
+                    List.of(Dot.of(
+                            at.throughput(), plot.yScale().isLog() ? onALogAxis(at, shown) : at.latencyMs(), null)));
             plot.key(new Page.Key("knee", kind, false, kind + " knee"));
         }
+    }
+
+    /** A knee between two points is drawn on the straight line that joins them there. */
+    private static double onALogAxis(Position knee, Shown shown) {
+        for (JudgedPoint point : shown.findings().placedPoints()) {
+            Segment step = point.step();
+            if (step != null
+                    && point.point().equals(knee.point())
+                    && step.latencyCostMs() != 0
+                    && Double.isFinite(step.latencyCostMs())) {
+                double share = (knee.latencyMs() - step.from().latencyMs()) / step.latencyCostMs();
+                return step.from().latencyMs()
+                        * Math.pow(step.to().latencyMs() / step.from().latencyMs(), share);
+            }
+        }
+        return knee.latencyMs();
     }
 
     private static Dot dot(Shown shown, JudgedPoint judged) {

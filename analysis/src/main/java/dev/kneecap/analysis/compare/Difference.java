@@ -1,0 +1,95 @@
+package dev.kneecap.analysis.compare;
+
+import org.apache.commons.math3.distribution.NormalDistribution;
+import org.apache.commons.math3.distribution.RealDistribution;
+import org.apache.commons.math3.distribution.TDistribution;
+
+/**
+ * How far one figure is from another.
+ *
+ * @param change as a share of the earlier figure; for failures, the difference of their shares
+ * @param low the lower end of a 90% interval for it; NaN where the noise is unknown
+ * @param chance of a difference this large from noise alone; NaN where the noise is unknown
+ */
+public record Difference(double change, double low, double high, double chance) {
+    static final Difference NONE = new Difference(0, 0, 0, 1);
+
+    private static final double UPPER_END = 0.95;
+
+    static Difference certain(double change) {
+        return change == 0 ? NONE : new Difference(change, change, change, 0);
+    }
+
+    static Difference withUnknownNoise(double change) {
+        return new Difference(change, Double.NaN, Double.NaN, Double.NaN);
+    }
+
+    /** Welch's test, on logarithms. */
+    static Difference between(Figure before, Figure after) {
+        double logRatio = before.value() == after.value() ? 0 : Math.log(after.value() / before.value());
+        if (!Double.isFinite(logRatio) || Double.isInfinite(before.value())) {
+            return certain(Math.expm1(logRatio));
+        }
+        Double one = before.error();
+        Double other = after.error();
+        Difference measured;
+        if (one != null && other != null) {
+            double variance = one * one + other * other;
+            measured =
+                    of(logRatio, Math.sqrt(variance), variance * variance / (doubt(one, before) + doubt(other, after)));
+        } else {
+            // A single run is taken to be as noisy as each of the other side's repeats.
+            Figure repeated = one != null ? before : after;
+            if (repeated.error() == null || repeated.repeats() == 0) {
+                return withUnknownNoise(Math.expm1(logRatio));
+            }
+            measured = of(logRatio, repeated.error() * Math.sqrt(1 + repeated.repeats()), repeated.repeats() - 1);
+        }
+        boolean explained = logRatio > 0 ? before.atLeast() : after.atLeast();
+        return new Difference(
+                measured.change,
+                before.atLeast() ? -1 : measured.low,
+                after.atLeast() ? Double.POSITIVE_INFINITY : measured.high,
+                explained ? 1 : measured.chance);
+    }
+
+    private static double doubt(double error, Figure figure) {
+        return figure.repeats() == 0 ? 0 : Math.pow(error, 4) / (figure.repeats() - 1);
+    }
+
+    private static Difference of(double logRatio, double error, double freedom) {
+        if (error == 0) {
+            return certain(Math.expm1(logRatio));
+        }
+        RealDistribution noise =
+                Double.isFinite(freedom) ? new TDistribution(null, freedom) : new NormalDistribution(null, 0, 1);
+        double margin = noise.inverseCumulativeProbability(UPPER_END) * error;
+        return new Difference(
+                Math.expm1(logRatio),
+                Math.expm1(logRatio - margin),
+                Math.expm1(logRatio + margin),
+                2 * noise.cumulativeProbability(-Math.abs(logRatio) / error));
+    }
+
+    /** Agresti and Caffo's interval, which adds a success and a failure to each side so that zero counts work. */
+    static Difference ofFailures(long failedBefore, long endedBefore, long failedAfter, long endedAfter) {
+        double change = (double) failedAfter / (double) endedAfter - (double) failedBefore / (double) endedBefore;
+        double one = (double) (failedBefore + 1) / (double) (endedBefore + 2);
+        double other = (double) (failedAfter + 1) / (double) (endedAfter + 2);
+        double error = Math.sqrt(
+                one * (1 - one) / (double) (endedBefore + 2) + other * (1 - other) / (double) (endedAfter + 2));
+        var noise = new NormalDistribution(null, 0, error);
+        double margin = noise.inverseCumulativeProbability(UPPER_END);
+        return failedBefore + failedAfter == 0
+                ? NONE
+                : new Difference(
+                        change,
+                        other - one - margin,
+                        other - one + margin,
+                        2 * noise.cumulativeProbability(-Math.abs(other - one)));
+    }
+
+    public boolean hasInterval() {
+        return !Double.isNaN(chance);
+    }
+}

@@ -1,0 +1,264 @@
+package dev.kneecap.analysis.compare;
+
+import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.analysis.compare.Change.Kind;
+import dev.kneecap.analysis.curve.Axis;
+import dev.kneecap.analysis.curve.Capacity;
+import dev.kneecap.analysis.curve.Latency;
+import dev.kneecap.analysis.curve.Latency.Metric;
+import dev.kneecap.analysis.curve.Latency.Statistic;
+import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.analysis.findings.Findings;
+import dev.kneecap.analysis.knee.Estimate;
+import dev.kneecap.analysis.knee.Interval;
+import dev.kneecap.analysis.knee.KneeStatus;
+import dev.kneecap.analysis.result.Sweep;
+import dev.kneecap.analysis.result.Trial;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Works out the changes between two sweeps of one workload along one axis. */
+final class SweepComparison {
+    private final Side before;
+    private final Side after;
+    private final boolean identical;
+    private final List<Change> changes = new ArrayList<>();
+
+    private SweepComparison(Side before, Side after) {
+        this.before = before;
+        this.after = after;
+        identical = before.sweep().trials().equals(after.sweep().trials());
+    }
+
+    static Comparison.Pair of(Sweep earlier, Sweep later, Latency asked, List<Slo> slos) {
+        List<Slo> promises = slos.stream()
+                .map(slo -> new Slo(promised(slo.latency(), earlier, later), slo.limitMs()))
+                .toList();
+        Latency latency = shared(asked, earlier, later);
+        var sweeps = new SweepComparison(Side.of(earlier, latency, promises), Side.of(later, latency, promises));
+        if (sweeps.before.loads().size() > 1 || sweeps.after.loads().size() > 1) {
+            sweeps.addCapacity();
+            sweeps.addPeak();
+            sweeps.addKnees(latency);
+        }
+        List<Latency> latencies = Stream.concat(
+                        Stream.of(Metric.TTFT, Metric.TPOT)
+                                .map(metric -> shared(new Latency(metric, Statistic.TYPICAL), earlier, later)),
+                        Stream.concat(Stream.of(latency), promises.stream().map(Slo::latency)))
+                .distinct()
+                .sorted()
+                .toList();
+        List<Double> unmatched = new ArrayList<>();
+        for (double load : sweeps.before.loads()) {
+            sweeps.after
+                    .loadLike(load)
+                    .ifPresentOrElse(match -> sweeps.addPoint(load, match, latencies), () -> unmatched.add(load));
+        }
+        return new Comparison.Pair(earlier, later, promises, List.copyOf(sweeps.changes), unmatched);
+    }
+
+    /** A median is never held against a mean: with no statistic named, it is the first that both sweeps have. */
+    private static Latency shared(Latency asked, Sweep one, Sweep other) {
+        return Stream.of(Statistic.P50, Statistic.MEAN, Statistic.TYPICAL, Statistic.P95, Statistic.P99, Statistic.P90)
+                .map(statistic -> new Latency(asked.metric(), statistic))
+                .filter(latency -> asked.statistic() == Statistic.TYPICAL && has(one, latency) && has(other, latency))
+                .findFirst()
+                .orElseGet(() ->
+                        Objects.requireNonNullElse(one.curve().resolve(asked).value(), asked));
+    }
+
+    private static Latency promised(Latency asked, Sweep one, Sweep other) {
+        Latency latency = shared(asked, one, other);
+        BadInputException.require(
+                has(one, latency) && has(other, latency),
+                "the SLO cannot be checked, as the results do not both have " + latency.key());
+        return latency;
+    }
+
+    private static boolean has(Sweep sweep, Latency latency) {
+        return sweep.curve().points().stream()
+                .anyMatch(point -> point.latenciesMs().containsKey(latency));
+    }
+
+    private void addCapacity() {
+        Capacity old = before.findings().capacity().value();
+        Capacity now = after.findings().capacity().value();
+        if (old == null && now == null) {
+            return;
+        }
+        if (old == null || now == null) {
+            Difference difference = Difference.certain(old == null ? Double.POSITIVE_INFINITY : -1);
+            // On a sweep that starts higher, an SLO that no load met may only have been missed by the grid.
+            boolean sameStart =
+                    Side.isSame(before.loads().getFirst(), after.loads().getFirst());
+            changes.add(new Change(
+                    Kind.CAPACITY,
+                    null,
+                    null,
+                    old == null ? null : old.load(),
+                    now == null ? null : now.load(),
+                    sameStart ? difference : Difference.withUnknownNoise(Double.NaN),
+                    true));
+        } else if (before.curve().axis().isServerSetting()) {
+            add(
+                    Kind.CAPACITY_THROUGHPUT,
+                    null,
+                    null,
+                    before.throughputAt(old.point().load()),
+                    after.throughputAt(now.point().load()),
+                    true);
+        } else {
+            // Two sweeps that kept the SLO all the way up are told apart by their latencies.
+            boolean bothBeyond = isBeyond(before)
+                    && isBeyond(after)
+                    && Side.isSame(old.point().load(), now.point().load());
+            add(Kind.CAPACITY, null, null, capacity(before, old), capacity(after, now), !bothBeyond);
+        }
+    }
+
+    private static boolean isBeyond(Side side) {
+        return side.findings().capacityEstimate() == null;
+    }
+
+    private @Nullable Figure capacity(Side side, Capacity capacity) {
+        Estimate limit = side.findings().capacityEstimate();
+        if (limit == null) {
+            return new Figure(capacity.load(), 0.0, 0, true);
+        }
+        Figure figure = side.found(
+                each -> each.capacityEstimate() == null
+                        ? null
+                        : each.capacityEstimate().load(),
+                limit.interval());
+        return figure == null ? null : allowingForTheGrid(figure, limit.interval());
+    }
+
+    /** Repeats share their loads, so their spread does not show what lies between. That cancels only on one grid. */
+    private Figure allowingForTheGrid(Figure figure, @Nullable Interval interval) {
+        boolean oneGrid = before.loads().size() == after.loads().size()
+                && before.loads().stream().allMatch(load -> after.loadLike(load).isPresent());
+        return oneGrid ? figure : figure.withErrorOfAtLeast(Figure.errorOf(interval));
+    }
+
+    private void addPeak() {
+        boolean sameTop = Side.isSame(before.loads().getLast(), after.loads().getLast());
+        // An open loop that is not overloaded delivers only what it was offered.
+        boolean offeredOnly =
+                before.curve().axis().equals(Axis.RATE) && !before.showsItsLimit() && !after.showsItsLimit();
+        add(Kind.PEAK, null, null, peak(before, sameTop), peak(after, sameTop), !(offeredOnly && sameTop));
+    }
+
+    private static @Nullable Figure peak(Side side, boolean sameTop) {
+        Figure figure = side.curve()
+                .peak()
+                .map(point -> side.throughputAt(point.load()))
+                .orElse(null);
+        return figure == null ? null : figure.asLowerBound(!sameTop && !side.showsItsLimit());
+    }
+
+    private void addKnees(Latency latency) {
+        addKnee(
+                Kind.SATURATION_KNEE,
+                null,
+                each -> each.saturation().status() == KneeStatus.OK
+                        ? each.saturation().knee()
+                        : null,
+                each -> each.saturation().interval());
+        addKnee(
+                Kind.POWER_KNEE,
+                latency,
+                each -> each.power().interpolated(),
+                each -> each.power().interval());
+    }
+
+    private void addKnee(
+            Kind kind,
+            @Nullable Latency latency,
+            Function<Findings, @Nullable Double> knee,
+            Function<Findings, @Nullable Interval> interval) {
+        Function<Side, @Nullable Figure> figure = side -> {
+            Figure found = side.found(knee, interval.apply(side.findings()));
+            return found == null ? null : allowingForTheGrid(found, interval.apply(side.findings()));
+        };
+        add(kind, latency, null, figure.apply(before), figure.apply(after), false);
+    }
+
+    private void addPoint(double load, double match, List<Latency> latencies) {
+        boolean offeredOnly = before.curve().axis().equals(Axis.RATE)
+                && Double.isFinite(load)
+                && !before.isOverloadedAt(load)
+                && !after.isOverloadedAt(match);
+        if (!offeredOnly) {
+            add(Kind.THROUGHPUT, null, load, before.throughputAt(load), after.throughputAt(match), true);
+        }
+        // Near overload, latency measures the length of the run; and past the capacity, nobody was promised any.
+        Capacity capacity = before.findings().capacity().value();
+        boolean promised =
+                capacity == null || before.curve().axis().isServerSetting() || load <= capacity.highestLoad();
+        boolean gated =
+                promised && !before.isNearItsLimit(load) && !before.isOverloadedAt(load) && Double.isFinite(load);
+        latencies.forEach(latency -> add(
+                Kind.LATENCY, latency, load, before.latencyAt(load, latency), after.latencyAt(match, latency), gated));
+
+        List<Trial> old = counted(before.runsAt(load));
+        List<Trial> now = counted(after.runsAt(match));
+        if (!old.isEmpty() && !now.isEmpty()) {
+            changes.add(new Change(
+                    Kind.FAILURES,
+                    null,
+                    load,
+                    (double) failed(old) / (double) ended(old),
+                    (double) failed(now) / (double) ended(now),
+                    identical
+                            ? Difference.NONE
+                            : Difference.ofFailures(failed(old), ended(old), failed(now), ended(now)),
+                    true));
+        }
+    }
+
+    private static List<Trial> counted(List<Trial> runs) {
+        return runs.stream().filter(run -> run.failedShare() != null).toList();
+    }
+
+    private static long failed(List<Trial> runs) {
+        return runs.stream()
+                .mapToLong(run -> Objects.requireNonNull(run.failed()))
+                .sum();
+    }
+
+    private static long ended(List<Trial> runs) {
+        return failed(runs) + runs.stream().mapToLong(Trial::succeeded).sum();
+    }
+
+    private void add(
+            Kind kind,
+            @Nullable Latency latency,
+            @Nullable Double load,
+            @Nullable Figure old,
+            @Nullable Figure now,
+            boolean gated) {
+        if (old != null && now != null) {
+            changes.add(new Change(
+                    kind,
+                    latency,
+                    load,
+                    old.value(),
+                    now.value(),
+                    identical ? Difference.NONE : Difference.between(old, now),
+                    gated));
+        } else if (old != null || now != null) {
+            changes.add(new Change(
+                    kind,
+                    latency,
+                    load,
+                    old == null ? null : old.value(),
+                    now == null ? null : now.value(),
+                    Difference.withUnknownNoise(Double.NaN),
+                    gated && old != null));
+        }
+    }
+}
