@@ -69,10 +69,11 @@ final class Grouping {
             BadInputException.require(!sweeps.isEmpty(), Notes.named(paths) + ": " + why);
             notes.add("left out: " + why, paths);
         });
-        List<Path> order = files.stream().map(ResultFile::path).toList();
+        Map<Path, Integer> order = new HashMap<>();
+        files.forEach(file -> order.put(file.path(), order.size()));
         return sweeps.stream()
                 .sorted(Comparator.comparingInt(
-                        placed -> order.indexOf(placed.files().getFirst())))
+                        placed -> order.getOrDefault(placed.files().getFirst(), 0)))
                 .toList();
     }
 
