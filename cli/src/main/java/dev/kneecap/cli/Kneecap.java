@@ -30,6 +30,7 @@ public final class Kneecap {
             AnalyzeCommand.class,
             BenchmarkCommand.class,
             ServeCommand.class,
+            CalibrateCommand.class,
             ValidateCommand.class,
             KernelsCommand.class,
             CompareCommand.class,

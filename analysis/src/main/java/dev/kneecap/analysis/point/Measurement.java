@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one point produced. Times are seconds from its start.
@@ -62,6 +63,15 @@ public record Measurement(
     /** Whether it belongs on a curve: one that was interrupted, or that ran out of tokens, is only a fragment. */
     public boolean isUsable() {
         return !ending.interrupted() && !ending.wasCausedBy(Rule.MaxTokens.class);
+    }
+
+    /** The share of the prompt tokens that came from the server's prefix cache, if that is known. */
+    public @Nullable Double cachedShare() {
+        Long cached = server.cachedTokens();
+        Long prompt = server.promptTokens();
+        return cached == null || prompt == null || prompt == 0
+                ? metrics.usage().cachedShare()
+                : Double.valueOf((double) cached / prompt);
     }
 
     public Axis axis() {

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param recomputedTokens the tokens that preemptions threw away
  * @param promptTokens how far the server's own counter moved
  * @param generatedTokens how far the server's own counter moved
+ * @param cachedTokens those of the prompt tokens that a simulated server found in its prefix cache
  */
 public record ServerStats(
         @Nullable Gauge running,
@@ -19,7 +20,19 @@ public record ServerStats(
         @Nullable Long preemptions,
         @Nullable Long recomputedTokens,
         @Nullable Long promptTokens,
-        @Nullable Long generatedTokens) {
+        @Nullable Long generatedTokens,
+        @Nullable Long cachedTokens) {
+    /** With nothing known of a prefix cache. */
+    public ServerStats(
+            @Nullable Gauge running,
+            @Nullable Gauge waiting,
+            @Nullable Gauge kvUsage,
+            @Nullable Long preemptions,
+            @Nullable Long recomputedTokens,
+            @Nullable Long promptTokens,
+            @Nullable Long generatedTokens) {
+        this(running, waiting, kvUsage, preemptions, recomputedTokens, promptTokens, generatedTokens, null);
+    }
 
     public static final ServerStats UNKNOWN = new ServerStats(null, null, null, null, null, null, null);
 

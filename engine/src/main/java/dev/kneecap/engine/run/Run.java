@@ -10,11 +10,17 @@ import dev.kneecap.analysis.search.Halt;
 import dev.kneecap.analysis.search.Prober;
 import dev.kneecap.analysis.search.Repetition;
 import dev.kneecap.engine.spec.RunSpec;
+import dev.kneecap.engine.spec.SimBackend;
 import dev.kneecap.formats.run.RunReport;
+import dev.kneecap.reports.words.Words;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +39,7 @@ public final class Run {
     private final ResultFiles files;
     private final int mostPoints;
     private final List<Measurement> measurements = new ArrayList<>();
+    private final Map<String, Set<String>> doubtedLoads = new LinkedHashMap<>();
     private volatile int pointsDone;
     private @Nullable String saveFailure;
     private long nextSaveNanos = System.nanoTime();
@@ -65,6 +72,8 @@ public final class Run {
                     : prober.halt().orElse(null);
             RunReport report = report(target, conclusion, halt, true);
             save(report);
+            doubtedLoads.forEach((doubt, loads) ->
+                    listener.warning("outside the calibration's data, at " + String.join(", ", loads) + ": " + doubt));
             if (saveFailure != null) {
                 report = report(target, conclusion, new Halt(Halt.Cause.FAILED, saveFailure), true);
             }
@@ -92,6 +101,7 @@ public final class Run {
         measurements.add(point);
         pointsDone = measurements.size();
         listener.pointEnded(point);
+        noteDoubts(point);
         listener.progress(Math.min(1, (double) pointsDone / mostPoints));
         long start = System.nanoTime();
         if (spec.isLive() || start >= nextSaveNanos) {
@@ -99,6 +109,17 @@ public final class Run {
             nextSaveNanos = start + (long) ((double) (System.nanoTime() - start) / MAX_SAVING_SHARE);
         }
         return point;
+    }
+
+    private void noteDoubts(Measurement point) {
+        PointPlan.Setting setting = point.plan().setting();
+        if ((setting == null ? spec.backend() : spec.variants().get(setting)) instanceof SimBackend simulated) {
+            simulated
+                    .doubts(point)
+                    .forEach(doubt -> doubtedLoads
+                            .computeIfAbsent(doubt, _ -> new LinkedHashSet<>())
+                            .add(Words.load(point.axis(), point.operatingPoint().load())));
+        }
     }
 
     private RunReport report(

@@ -123,6 +123,7 @@ final class BenchmarkJson {
         return JsonValues.object()
                 .put("preemptions", stats.preemptions())
                 .put("recomputed_tokens", stats.recomputedTokens())
+                .put("cached_tokens", stats.cachedTokens())
                 .put("prompt_tokens", stats.promptTokens())
                 .put("generated_tokens", stats.generatedTokens())
                 .set("running", SavedSweeps.gauge(stats.running()))

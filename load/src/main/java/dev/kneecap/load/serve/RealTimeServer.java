@@ -55,7 +55,7 @@ final class RealTimeServer {
     RealTimeServer(Deployment deployment, Clock clock, Consumer<String> warnings) {
         this.clock = clock;
         this.warnings = warnings;
-        server = new BatchedServer(deployment.scheduler(), deployment.cost(), new Outcomes());
+        server = deployment.loneServer(new Outcomes());
         metrics = new VllmMetrics(deployment);
     }
 

@@ -180,7 +180,7 @@ public final class RunSummary {
                         + " tokens " + (drift > 0 ? "longer" : "shorter")
                         + " than asked, on average in the point that was furthest off."));
         points.stream()
-                .map(point -> point.metrics().usage().cachedShare())
+                .map(Measurement::cachedShare)
                 .filter(Objects::nonNull)
                 .max(Double::compare)
                 .filter(share -> share > 0)

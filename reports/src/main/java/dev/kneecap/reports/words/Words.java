@@ -6,6 +6,8 @@ import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Position;
 import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.findings.JudgedPoint;
+import dev.kneecap.analysis.fit.Agreement;
+import dev.kneecap.analysis.fit.Figure;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -70,6 +72,12 @@ public final class Words {
         return latency.statistic() == Latency.Statistic.TYPICAL
                 ? metric
                 : latency.statistic().key() + " " + metric;
+    }
+
+    /** With its unit, such as {@code mean TTFT (ms)}. */
+    public static String figure(Agreement agreement, Figure figure) {
+        Latency latency = agreement.latencies().get(figure);
+        return latency == null ? "tokens/s" : latency(latency) + " (ms)";
     }
 
     public static String slo(Slo slo) {

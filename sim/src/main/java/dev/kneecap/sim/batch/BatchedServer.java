@@ -7,11 +7,14 @@ import dev.kneecap.analysis.point.ServerStats;
 import dev.kneecap.analysis.workload.Request;
 import dev.kneecap.sim.clock.SimulatedServer;
 import dev.kneecap.sim.cost.StepCost;
+import dev.kneecap.sim.prefix.PromptPath;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The scheduler with a clock: steps follow each other without a gap while there is work. It serves simulated time and
@@ -23,6 +26,8 @@ public final class BatchedServer implements SimulatedServer {
 
     private final SchedulerConfig config;
     private final StepCost cost;
+    private final FrontEnd frontEnd;
+    private final Function<Request, @Nullable PromptPath> paths;
     private final Replies replies;
     private final Scheduler scheduler;
     private final List<Sequence> aborted = new ArrayList<>();
@@ -31,7 +36,7 @@ public final class BatchedServer implements SimulatedServer {
 
     private TimeAverage running = new TimeAverage();
     private TimeAverage waiting = new TimeAverage();
-    private TimeAverage usedBlocks = new TimeAverage();
+    private TimeAverage usedPages = new TimeAverage();
     private double accountedSeconds;
     private State atWindowStart;
     private ServerStats stats = ServerStats.UNKNOWN;
@@ -44,11 +49,14 @@ public final class BatchedServer implements SimulatedServer {
             long preemptions,
             long recomputedTokens,
             long promptTokens,
-            long generatedTokens) {}
+            long generatedTokens,
+            long cachedTokens) {}
 
-    public BatchedServer(SchedulerConfig config, StepCost cost, Replies replies) {
-        this.config = config;
-        this.cost = cost;
+    BatchedServer(Deployment deployment, Function<Request, @Nullable PromptPath> paths, Replies replies) {
+        config = deployment.scheduler();
+        cost = deployment.cost();
+        frontEnd = deployment.frontEnd();
+        this.paths = paths;
         this.replies = replies;
         scheduler = new Scheduler(config, replies);
         atWindowStart = state();
@@ -56,6 +64,10 @@ public final class BatchedServer implements SimulatedServer {
 
     @Override
     public void send(int id, Request request, double now) {
+        send(id, request, paths.apply(request), now);
+    }
+
+    void send(int id, Request request, @Nullable PromptPath path, double now) {
         Optional<String> refusal = config.refusal(request.promptTokens(), request.outputTokens());
         if (refusal.isPresent()) {
             replies.ended(
@@ -63,16 +75,40 @@ public final class BatchedServer implements SimulatedServer {
                     now,
                     Reply.empty(Status.ERRORED, request.promptTokens(), new Reply.Failure(BAD_REQUEST, refusal.get())));
         } else {
-            var _ = enqueue(id, request.promptTokens(), request.outputTokens(), now);
+            enqueue(
+                    new Sequence(
+                            id,
+                            request.promptTokens(),
+                            request.outputTokens(),
+                            path == null ? null : scheduler.pool.cache.claimFor(path)),
+                    now);
         }
     }
 
     /** Takes a request for which {@link SchedulerConfig#refusal} has nothing. */
     public Sequence enqueue(int id, int promptTokens, int outputTokens, double now) {
-        account(now, scheduler.pool.used());
-        var sequence = new Sequence(id, promptTokens, outputTokens);
-        scheduler.waiting.addLast(sequence);
+        var sequence = new Sequence(id, promptTokens, outputTokens, null);
+        enqueue(sequence, now);
         return sequence;
+    }
+
+    private void enqueue(Sequence sequence, double now) {
+        account(now, (double) scheduler.pool.used());
+        sequence.readySeconds = now + frontEnd.delaySeconds(sequence.id, scheduler.running(), stepSeconds);
+        (sequence.readySeconds == now && scheduler.arriving.isEmpty() ? scheduler.waiting : scheduler.arriving)
+                .addLast(sequence);
+    }
+
+    int inFlight() {
+        return scheduler.running() + scheduler.queued();
+    }
+
+    /** For how long from now it would do nothing but decode, if no request came. */
+    double quietSeconds(double now) {
+        return stepEndSeconds != IDLE
+                ? 0
+                : QuietRun.longest(scheduler, cost, scheduler.receive(now) - now)
+                        .seconds();
     }
 
     /** The tokens that a sequence has so far. */
@@ -90,15 +126,17 @@ public final class BatchedServer implements SimulatedServer {
         if (stepEndSeconds != IDLE) {
             return stepEndSeconds;
         }
-        account(now, scheduler.pool.used());
+        account(now, (double) scheduler.pool.used());
         while (!aborted.isEmpty()) {
             scheduler.abort(aborted.removeLast(), now);
         }
-        if (scheduler.running() + scheduler.waiting.size() > 0) {
-            double start = jump(QuietRun.longest(scheduler, cost, horizonSeconds - now), now);
-            stepSeconds = cost.seconds(scheduler.schedule());
-            stepEndSeconds = start + stepSeconds;
+        double nextReadySeconds = scheduler.receive(now);
+        if (scheduler.running() + scheduler.waiting.size() == 0) {
+            return nextReadySeconds;
         }
+        double start = jump(QuietRun.longest(scheduler, cost, Math.min(horizonSeconds, nextReadySeconds) - now), now);
+        stepSeconds = cost.seconds(scheduler.schedule());
+        stepEndSeconds = start + stepSeconds;
         return stepEndSeconds;
     }
 
@@ -107,19 +145,21 @@ public final class BatchedServer implements SimulatedServer {
             return now;
         }
         double end = now + run.seconds();
-        long blocks = scheduler.decoding.blocksFor(run.steps());
-        account(end, scheduler.pool.used() + (double) (scheduler.decoding.blocksForNextStep() + blocks) / 2);
-        scheduler.pool.take(blocks);
-        usedBlocks.reached(scheduler.pool.used());
+        long pages = scheduler.decoding.pagesFor(run.steps());
+        account(end, (double) scheduler.pool.used() + (double) (scheduler.decoding.pagesForNextStep() + pages) / 2);
+        scheduler.pool.take(pages);
+        usedPages.reached((double) scheduler.pool.used());
         scheduler.advanceDecodes(run.steps(), run.lastStepSeconds(), end);
         return end;
     }
 
     @Override
     public void completeWork(double now) {
-        account(now, scheduler.pool.used());
-        stepEndSeconds = IDLE;
-        scheduler.complete(stepSeconds, now);
+        account(now, (double) scheduler.pool.used());
+        if (stepEndSeconds != IDLE) {
+            stepEndSeconds = IDLE;
+            scheduler.complete(stepSeconds, now);
+        }
     }
 
     @Override
@@ -141,20 +181,21 @@ public final class BatchedServer implements SimulatedServer {
     public State state() {
         return new State(
                 scheduler.running(),
-                scheduler.waiting.size(),
-                scheduler.pool.used(),
+                scheduler.queued(),
+                (int) Math.ceilDiv(scheduler.pool.used(), config.window().groups()),
                 scheduler.preemptions,
                 scheduler.recomputedTokens,
                 scheduler.promptTokens,
-                scheduler.generatedTokens);
+                scheduler.generatedTokens,
+                scheduler.cachedTokens);
     }
 
-    private void account(double now, double meanUsedBlocks) {
+    private void account(double now, double meanUsedPages) {
         double seconds = now - accountedSeconds;
         if (seconds > 0) {
             running.add(scheduler.running(), seconds);
-            waiting.add(scheduler.waiting.size(), seconds);
-            usedBlocks.add(meanUsedBlocks, seconds);
+            waiting.add(scheduler.queued(), seconds);
+            usedPages.add(meanUsedPages, seconds);
             accountedSeconds = now;
         }
     }
@@ -164,22 +205,23 @@ public final class BatchedServer implements SimulatedServer {
         accountedSeconds = now;
         running = new TimeAverage();
         waiting = new TimeAverage();
-        usedBlocks = new TimeAverage();
+        usedPages = new TimeAverage();
         atWindowStart = state();
     }
 
     @Override
     public void windowClosed(double now) {
-        account(now, scheduler.pool.used());
+        account(now, (double) scheduler.pool.used());
         State end = state();
         stats = new ServerStats(
                 running.gauge(1),
                 waiting.gauge(1),
-                usedBlocks.gauge(1.0 / config.usableBlocks()),
+                usedPages.gauge(1.0 / (double) config.usablePages()),
                 end.preemptions - atWindowStart.preemptions,
                 end.recomputedTokens - atWindowStart.recomputedTokens,
                 end.promptTokens - atWindowStart.promptTokens,
-                end.generatedTokens - atWindowStart.generatedTokens);
+                end.generatedTokens - atWindowStart.generatedTokens,
+                end.cachedTokens - atWindowStart.cachedTokens);
     }
 
     @Override

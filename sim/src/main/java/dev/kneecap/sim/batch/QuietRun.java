@@ -15,12 +15,12 @@ record QuietRun(int steps, double firstStepSeconds, double growthSeconds) {
     /** The longest run that finishes no sequence, preempts none, and takes less than the time given. */
     static QuietRun longest(Scheduler scheduler, StepCost cost, double secondsAvailable) {
         DecodeBatch batch = scheduler.decoding;
-        if (!scheduler.isOnlyDecoding() || batch.stepsToNextFinish() == 1) {
+        if (!scheduler.isOnlyDecoding() || batch.stepsToNextEvent() == 1) {
             return NONE;
         }
         double first = cost.seconds(Step.decoding(batch.size(), batch.contextTokens()));
-        double growth = cost.secondsPerContextToken(batch.size()) * batch.size();
-        var run = new QuietRun((int) batch.stepsToNextFinish() - 1, first, growth);
+        double growth = cost.secondsPerContextToken(batch.size()) * batch.contextGrowth();
+        var run = new QuietRun((int) batch.stepsToNextEvent() - 1, first, growth);
         if (run.seconds() >= secondsAvailable) {
             // The quadratic's root, in the form that stays accurate when the growth is tiny or zero.
             double linear = first - growth / 2;
@@ -28,8 +28,8 @@ record QuietRun(int steps, double firstStepSeconds, double growthSeconds) {
             run = run.shortenedTo((long) root);
             run = run.steps > 0 && run.seconds() >= secondsAvailable ? run.shortenedTo(run.steps - 1) : run;
         }
-        int free = scheduler.pool.free();
-        return batch.blocksFor(run.steps) > free ? run.shortenedTo(batch.stepsFedBy(free)) : run;
+        long free = scheduler.pool.free();
+        return batch.pagesFor(run.steps) > free ? run.shortenedTo(batch.stepsFedBy(free)) : run;
     }
 
     private QuietRun shortenedTo(long fewer) {

@@ -6,6 +6,7 @@ import dev.kneecap.analysis.point.Replies;
 import dev.kneecap.sim.cost.Step;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
@@ -19,11 +20,16 @@ import java.util.Objects;
 final class Scheduler {
     private final SchedulerConfig config;
     private final Replies replies;
-    private final int watermarkBlocks;
+    private final long watermarkPages;
 
     final BlockPool pool;
     final DecodeBatch decoding;
     final Deque<Sequence> waiting = new ArrayDeque<>();
+
+    /** The sequences that the front end still holds, oldest first. */
+    final Deque<Sequence> arriving = new ArrayDeque<>();
+
+    private final List<Sequence> finishing = new ArrayList<>();
     /** The sequences that are computing their prompt, in order of admission. Between steps, one at most. */
     private final List<Sequence> prefilling = new ArrayList<>();
 
@@ -31,6 +37,7 @@ final class Scheduler {
     long recomputedTokens;
     long promptTokens;
     long generatedTokens;
+    long cachedTokens;
 
     private int budget;
     private int prefillTokens;
@@ -40,23 +47,38 @@ final class Scheduler {
     Scheduler(SchedulerConfig config, Replies replies) {
         this.config = config;
         this.replies = replies;
-        watermarkBlocks = (int) (config.watermark() * config.kvBlocks());
+        watermarkPages = ((long) (config.watermark() * config.kvBlocks()))
+                * config.window().groups();
         pool = new BlockPool(config);
-        decoding = new DecodeBatch(config.blockSize());
+        decoding = new DecodeBatch(config.blockSize(), config.window());
     }
 
     int running() {
         return decoding.size() + prefilling.size();
     }
 
+    int queued() {
+        return waiting.size() + arriving.size();
+    }
+
+    /** Queues the sequences that have passed the front end, and says when the next will have. */
+    double receive(double now) {
+        while (!arriving.isEmpty() && arriving.getFirst().readySeconds <= now) {
+            waiting.addLast(arriving.removeFirst());
+        }
+        return arriving.isEmpty() ? Double.POSITIVE_INFINITY : arriving.getFirst().readySeconds;
+    }
+
     /** Chooses the next step's work and gives it its blocks. There must be a sequence, running or waiting. */
     Step schedule() {
         boolean preempted = false;
-        while (blocksForRunning() > pool.free()) {
+        while (pagesForRunning() > pool.free()) {
+            // The decodes have had their turn at the idle cached blocks by the time that the pool runs out.
+            pool.cache.shrinkTo(Math.max(0, pool.free() - decoding.pagesForNextStep()));
             preempt(prefilling.isEmpty() ? Objects.requireNonNull(decoding.latest()) : prefilling.getLast());
             preempted = true;
         }
-        pool.take(decoding.blocksForNextStep());
+        pool.take(decoding.pagesForNextStep());
         budget = config.maxNumBatchedTokens() - decoding.size();
         prefillTokens = 0;
         prefillPairs = 0;
@@ -65,21 +87,24 @@ final class Scheduler {
             grantChunk(prefilling.getLast());
         }
         while (!preempted && canAdmit(budget)) {
-            prefilling.add(waiting.removeFirst());
-            grantChunk(prefilling.getLast());
+            Sequence admitted = waiting.removeFirst();
+            prefilling.add(admitted);
+            pool.takeCached(admitted);
+            admitted.cachedTokens = admitted.computed;
+            grantChunk(admitted);
         }
         return new Step(decoding.size(), decoding.contextTokens(), prefillTokens, prefillPairs, prefillsCompleted);
     }
 
-    private int blocksForRunning() {
-        int forChunk = prefilling.isEmpty()
+    private long pagesForRunning() {
+        long forChunk = prefilling.isEmpty()
                 ? 0
-                : blocksForChunk(prefilling.getLast(), config.maxNumBatchedTokens() - decoding.size());
-        return decoding.blocksForNextStep() + forChunk;
+                : pagesForChunk(prefilling.getLast(), config.maxNumBatchedTokens() - decoding.size());
+        return decoding.pagesForNextStep() + forChunk;
     }
 
-    private int blocksForChunk(Sequence sequence, int tokenBudget) {
-        return pool.blocksFor(sequence.computed + chunk(sequence, tokenBudget)) - pool.blocksFor(sequence.computed);
+    private long pagesForChunk(Sequence sequence, int tokenBudget) {
+        return pool.pagesFor(sequence.computed + chunk(sequence, tokenBudget)) - pool.pagesFor(sequence.computed);
     }
 
     private static int chunk(Sequence sequence, int tokenBudget) {
@@ -92,16 +117,19 @@ final class Scheduler {
         return head != null
                 && running() < config.maxNumSeqs()
                 && tokenBudget >= (config.chunkedPrefill() ? 1 : head.tokens())
-                && pool.blocksFor(head.tokens()) + (running() > 0 ? watermarkBlocks : 0) <= pool.free();
+                && pool.pagesToAdmit(head) + (running() > 0 ? watermarkPages : 0) <= pool.free();
     }
 
     private void grantChunk(Sequence sequence) {
         int chunk = chunk(sequence, budget);
-        pool.take(blocksForChunk(sequence, budget));
-        prefillPairs += chunk * (sequence.computed + (chunk + 1) / 2.0);
+        pool.take(pagesForChunk(sequence, budget));
+        prefillPairs += config.window().pairs(sequence.computed, chunk);
         prefillTokens += chunk;
         budget -= chunk;
         sequence.computed += chunk;
+        if (sequence.claim != null) {
+            sequence.claim.extendTo(sequence.computed);
+        }
         prefillsCompleted += sequence.computed == sequence.tokens() ? 1 : 0;
     }
 
@@ -110,13 +138,8 @@ final class Scheduler {
         stopRunning(victim);
         preemptions++;
         recomputedTokens += victim.computed;
-        release(victim);
+        pool.release(victim);
         waiting.addFirst(victim);
-    }
-
-    private void release(Sequence sequence) {
-        pool.release(pool.blocksFor(sequence.computed));
-        sequence.computed = 0;
     }
 
     private boolean stopRunning(Sequence sequence) {
@@ -135,6 +158,7 @@ final class Scheduler {
             if (sequence.generated == 0) {
                 sequence.firstTokenSeconds = now;
                 promptTokens += sequence.promptTokens;
+                cachedTokens += sequence.cachedTokens;
                 replies.firstToken(sequence.id, now);
             } else {
                 sequence.sawGap(now - sequence.lastTokenSeconds);
@@ -149,7 +173,17 @@ final class Scheduler {
         }
         for (Sequence done = decoding.finished(); done != null; done = decoding.finished()) {
             decoding.remove(done);
-            end(done, Status.SUCCESSFUL, now);
+            if (done.claim == null) {
+                end(done, Status.SUCCESSFUL, now);
+            } else {
+                finishing.add(done);
+            }
+        }
+        // The order in which blocks are released is the order in which the cache forgets them.
+        if (!finishing.isEmpty()) {
+            finishing.sort(Comparator.comparingLong(done -> done.joinedTurn));
+            finishing.forEach(done -> end(done, Status.SUCCESSFUL, now));
+            finishing.clear();
         }
     }
 
@@ -165,14 +199,14 @@ final class Scheduler {
 
     /** Ends a sequence that its client gave up on, unless it has ended already. Only between steps. */
     void abort(Sequence sequence, double now) {
-        if (stopRunning(sequence) || waiting.remove(sequence)) {
+        if (stopRunning(sequence) || waiting.remove(sequence) || arriving.remove(sequence)) {
             end(sequence, Status.INCOMPLETE, now);
         }
     }
 
     /** Ends every sequence. The scheduler is not used again. */
     void abortAll(boolean midStep, double now) {
-        pool.release(midStep ? decoding.blocksForNextStep() : 0);
+        pool.release(midStep ? decoding.pagesForNextStep() : 0);
         for (Sequence sequence : unfinished()) {
             if (sequence.heapIndex >= 0) {
                 decoding.remove(sequence);
@@ -182,7 +216,7 @@ final class Scheduler {
     }
 
     private void end(Sequence sequence, Status status, double now) {
-        release(sequence);
+        pool.release(sequence);
         if (status == Status.INCOMPLETE && sequence.generated > 0) {
             sequence.sawGap(now - sequence.lastTokenSeconds);
         }
@@ -206,6 +240,7 @@ final class Scheduler {
             all.add(sequence);
         }
         all.addAll(waiting);
+        all.addAll(arriving);
         return all;
     }
 }

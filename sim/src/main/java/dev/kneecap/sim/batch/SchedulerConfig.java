@@ -1,6 +1,7 @@
 package dev.kneecap.sim.batch;
 
 import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.sim.catalogue.SlidingWindow;
 import java.util.Optional;
 
 /**
@@ -16,7 +17,8 @@ public record SchedulerConfig(
         int kvBlocks,
         double watermark,
         int maxModelLen,
-        boolean chunkedPrefill) {
+        boolean chunkedPrefill,
+        SlidingWindow window) {
 
     public SchedulerConfig {
         BadInputException.require(kvBlocks >= 2, "kv_blocks must be at least 2, since one is a placeholder");
@@ -24,6 +26,30 @@ public record SchedulerConfig(
                 chunkedPrefill || maxNumBatchedTokens >= maxModelLen,
                 "without chunked prefill, max_num_batched_tokens (%d) must be at least max_model_len (%d)"
                         .formatted(maxNumBatchedTokens, maxModelLen));
+    }
+
+    /** For a model with full attention. */
+    public SchedulerConfig(
+            int maxNumSeqs,
+            int maxNumBatchedTokens,
+            int blockSize,
+            int kvBlocks,
+            double watermark,
+            int maxModelLen,
+            boolean chunkedPrefill) {
+        this(
+                maxNumSeqs,
+                maxNumBatchedTokens,
+                blockSize,
+                kvBlocks,
+                watermark,
+                maxModelLen,
+                chunkedPrefill,
+                SlidingWindow.NONE);
+    }
+
+    long usablePages() {
+        return (long) usableBlocks() * window.groups();
     }
 
     public int usableBlocks() {
@@ -41,7 +67,7 @@ public record SchedulerConfig(
                     .formatted(promptTokens, outputTokens, maxModelLen));
         }
         // The last token is never fed back, so it takes no room.
-        if (tokens - 1 > (long) usableBlocks() * blockSize) {
+        if (window.pages((int) tokens - 1, blockSize) > usablePages()) {
             return Optional.of("%d prompt and %d output tokens can never fit in the KV pool (%d tokens)"
                     .formatted(promptTokens, outputTokens, (long) usableBlocks() * blockSize));
         }

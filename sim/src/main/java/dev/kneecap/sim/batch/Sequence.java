@@ -1,5 +1,6 @@
 package dev.kneecap.sim.batch;
 
+import dev.kneecap.sim.prefix.PrefixCache;
 import org.jspecify.annotations.Nullable;
 
 /** A request inside the server. While it decodes, its counts stand still and {@link DecodeBatch} keeps them. */
@@ -7,6 +8,21 @@ public final class Sequence {
     final int id;
     final int promptTokens;
     final int outputTokens;
+
+    /** Null if it takes no part in the prefix cache. */
+    final PrefixCache.@Nullable Claim claim;
+
+    /** When it has passed the front end. */
+    double readySeconds;
+
+    /** The prompt tokens that its last admission found cached. */
+    int cachedTokens;
+
+    /** Whether it decodes with its sliding window full. */
+    boolean sliding;
+
+    /** Its turn among all that have joined the decode batch. */
+    long joinedTurn;
 
     int generated;
     /** The tokens that have KV entries, or that will once the step in flight ends. */
@@ -27,8 +43,9 @@ public final class Sequence {
     @Nullable
     Sequence later;
 
-    Sequence(int id, int promptTokens, int outputTokens) {
+    Sequence(int id, int promptTokens, int outputTokens, PrefixCache.@Nullable Claim claim) {
         this.id = id;
+        this.claim = claim;
         this.promptTokens = promptTokens;
         this.outputTokens = outputTokens;
     }

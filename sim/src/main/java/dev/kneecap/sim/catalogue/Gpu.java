@@ -15,5 +15,9 @@ public record Gpu(
         double bf16Tflops,
         double fp8Tflops,
         double linkGbPerS,
+        Shares shares,
         int maxNumSeqs,
-        int maxNumBatchedTokens) {}
+        int maxNumBatchedTokens) {
+    /** The shares of those peaks that large kernels reach. */
+    public record Shares(double bandwidth, double bf16, double fp8) {}
+}

@@ -15,7 +15,7 @@ public record MeasuredCost(Model model, LayerTable layer, String source) impleme
         double headInLayers = model.headParameters() / (model.layerParameters() / model.layers());
         return model.layers() * layer.batchSeconds(step.decodes() + step.prefillTokens())
                 + headInLayers * layer.batchSeconds(step.decodes() + step.prefillsCompleted())
-                + ((double) step.decodeContextTokens() + step.prefillPairs()) * secondsPerContextToken(step.decodes());
+                + (step.decodeContextTokens() + step.prefillPairs()) * secondsPerContextToken(step.decodes());
     }
 
     @Override

@@ -2,11 +2,12 @@ package dev.kneecap.sim.cost;
 
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.sim.catalogue.Dtype;
+import dev.kneecap.sim.catalogue.Experts;
 import dev.kneecap.sim.catalogue.Gpu;
 import dev.kneecap.sim.catalogue.Model;
 
 /** A model, split by tensor parallelism over {@code tp} GPUs. Sizes are for one of those GPUs. */
-public record Placement(Model model, Gpu gpu, int tp, Dtype dtype) {
+public record Placement(Model model, Gpu gpu, int tp, Dtype dtype, Dtype kvDtype) {
     static final int VALUE_BYTES = 2;
 
     private static final double BYTES_PER_GIB = 1 << 30;
@@ -27,13 +28,25 @@ public record Placement(Model model, Gpu gpu, int tp, Dtype dtype) {
     }
 
     /** With more GPUs than KV heads, each keeps a copy of one. */
+    int kvHeads() {
+        return Math.max(1, model.kvHeads() / tp);
+    }
+
     public double kvBytesPerToken() {
-        return 2.0 * Math.max(1, model.kvHeads() / tp) * model.headSize() * VALUE_BYTES * model.layers();
+        return 2.0 * kvHeads() * model.headSize() * kvDtype.weightBytes() * model.layers();
+    }
+
+    /** Such as {@code qwen3-32b (fp8) on 2 x h100}. */
+    public String description() {
+        return "%s (%s%s) on %d x %s"
+                .formatted(model.name(), dtype.key(), kvDtype == Dtype.FP8 ? ", fp8 KV cache" : "", tp, gpu.name());
     }
 
     /** What one layer reads and writes for a token, apart from weights and the KV cache. */
     double activationBytesPerToken() {
-        return VALUE_BYTES * (8.0 * model.hiddenSize() + 3.0 * model.feedForwardSize() / tp);
+        Experts experts = model.experts();
+        double feedForward = model.feedForwardSize() + (double) experts.active() * experts.size();
+        return VALUE_BYTES * ((8.0 + 2 * experts.active()) * model.hiddenSize() + 3 * feedForward / tp);
     }
 
     /** The blocks that fit beside the weights and the peak of the largest step, as vLLM sizes its pool. */

@@ -1,6 +1,8 @@
 package dev.kneecap.sim.cost;
 
 import dev.kneecap.sim.catalogue.Dtype;
+import dev.kneecap.sim.catalogue.Engine;
+import dev.kneecap.sim.catalogue.Experts;
 import dev.kneecap.sim.catalogue.Gpu;
 import dev.kneecap.sim.catalogue.Model;
 
@@ -9,48 +11,83 @@ import dev.kneecap.sim.catalogue.Model;
  * a share of the peak that such kernels reach; the kernels run one after another.
  */
 public final class Roofline implements StepCost {
-    private static final double BANDWIDTH_SHARE = 0.85;
-    private static final double PRODUCT_FLOPS_SHARE = 0.68;
-    private static final double ATTENTION_FLOPS_SHARE = 0.55;
-    private static final double LINK_SHARE = 0.7;
-    /** A layer is about ten kernels, none of which takes under a few microseconds. */
-    private static final double LAYER_SECONDS = 30e-6;
+    private static final double ATTENTION_FLOPS_SHARE = 0.6;
 
-    private static final double ALL_REDUCE_SECONDS = 6e-6;
-    /** Scheduling, sampling and handing out tokens. */
-    private static final double ENGINE_SECONDS_PER_STEP = 400e-6;
+    /** Attention over an fp8 cache reaches this share of the bandwidth that it does over bf16. */
+    private static final double FP8_KV_SHARE = 0.86;
 
-    private static final double ENGINE_SECONDS_PER_SEQUENCE = 10e-6;
+    /** An all-reduce's message passes at this share of the link, on two GPUs as on eight. */
+    private static final double LINK_SHARE = 0.42;
 
+    /** What attention takes for a sequence's KV head in a layer, however short its context. */
+    private static final double KV_HEAD_SECONDS = 30e-9;
+
+    private final Experts experts;
     private final double fixedSeconds;
-    private final double weightReadSeconds;
+    private final double sharedReadSeconds;
+    private final double expertReadSeconds;
     private final double productSecondsPerToken;
     private final double headReadSeconds;
     private final double headSecondsPerToken;
     private final double trafficSecondsPerToken;
+    private final double secondsPerSequence;
     private final double secondsPerPair;
     private final double secondsPerContextToken;
 
-    public Roofline(Placement placement) {
+    public Roofline(Placement placement, Engine engine, Terms terms) {
         Model model = placement.model();
         Gpu gpu = placement.gpu();
         int tp = placement.tp();
-        double bytesPerSecond = gpu.memoryGbPerS() * 1e9 * BANDWIDTH_SHARE;
-        double bf16Flops = gpu.bf16Tflops() * 1e12;
-        double weightFlops = placement.dtype() == Dtype.FP8 ? gpu.fp8Tflops() * 1e12 : bf16Flops;
+        double step = terms.get(Term.STEP);
+        double token = terms.get(Term.TOKEN);
+        double bytesPerSecond = gpu.memoryGbPerS() * 1e9 * gpu.shares().bandwidth();
+        double flopsPerTflops = 1e12 * engine.arithmeticShare();
+        double bf16Flops = gpu.bf16Tflops() * gpu.shares().bf16() * flopsPerTflops;
+        double weightFlops =
+                placement.dtype() == Dtype.FP8 ? gpu.fp8Tflops() * gpu.shares().fp8() * flopsPerTflops : bf16Flops;
+        double secondsPerWeight = step * placement.dtype().weightBytes() / tp / bytesPerSecond;
         double allReduces = tp > 1 ? 2.0 * model.layers() : 0;
-        double ringBytesPerToken = 2.0 * (tp - 1) / tp * model.hiddenSize() * Placement.VALUE_BYTES;
+        double pairSeconds = 4.0
+                * model.layers()
+                * model.heads()
+                * model.headSize()
+                / tp
+                / (gpu.bf16Tflops() * flopsPerTflops * ATTENTION_FLOPS_SHARE);
+        double kvBytesPerSecond = bytesPerSecond * (placement.kvDtype() == Dtype.FP8 ? FP8_KV_SHARE : 1);
 
-        fixedSeconds = ENGINE_SECONDS_PER_STEP + model.layers() * LAYER_SECONDS + allReduces * ALL_REDUCE_SECONDS;
-        weightReadSeconds = placement.layerWeightBytes() / bytesPerSecond;
-        productSecondsPerToken = 2 * model.layerParameters() / tp / (weightFlops * PRODUCT_FLOPS_SHARE);
-        headReadSeconds = model.headParameters() * Placement.VALUE_BYTES / tp / bytesPerSecond;
-        headSecondsPerToken = 2 * model.headParameters() / tp / (bf16Flops * PRODUCT_FLOPS_SHARE);
-        trafficSecondsPerToken = model.layers() * placement.activationBytesPerToken() / bytesPerSecond
-                + allReduces * ringBytesPerToken / (gpu.linkGbPerS() * 1e9 * LINK_SHARE);
-        secondsPerPair =
-                4.0 * model.layers() * model.heads() * model.headSize() / tp / (bf16Flops * ATTENTION_FLOPS_SHARE);
-        secondsPerContextToken = Math.max(placement.kvBytesPerToken() / bytesPerSecond, secondsPerPair);
+        experts = model.experts();
+        fixedSeconds = step * 1e-6 * (model.layers() * engine.layerMicros() + allReduces * engine.allReduceMicros());
+        sharedReadSeconds = model.layerParameters(0) * secondsPerWeight;
+        expertReadSeconds = model.layerParameters(1) * secondsPerWeight - sharedReadSeconds;
+        productSecondsPerToken = token * 2 * model.layerParameters(experts.active()) / tp / weightFlops;
+        headReadSeconds = step * model.headParameters() * Placement.VALUE_BYTES / tp / bytesPerSecond;
+        headSecondsPerToken = token * 2 * model.headParameters() / tp / bf16Flops;
+        trafficSecondsPerToken = token
+                * (model.layers() * placement.activationBytesPerToken() / bytesPerSecond
+                        + allReduces
+                                * model.hiddenSize()
+                                * Placement.VALUE_BYTES
+                                / (gpu.linkGbPerS() * 1e9 * LINK_SHARE));
+        secondsPerSequence = terms.get(Term.SEQUENCE)
+                * (1e-6 * engine.sequenceMicros() + KV_HEAD_SECONDS * model.layers() * placement.kvHeads());
+        secondsPerPair = token * pairSeconds;
+        secondsPerContextToken =
+                terms.get(Term.CONTEXT) * Math.max(placement.kvBytesPerToken() / kvBytesPerSecond, pairSeconds);
+    }
+
+    /** The time that a factor scales: of the least step, a token, a token of context or a sequence. */
+    public double secondsOf(Term factor) {
+        return switch (factor) {
+            case STEP -> fixedSeconds + weightReadSeconds(1) + headReadSeconds;
+            case TOKEN -> productSecondsPerToken + trafficSecondsPerToken;
+            case CONTEXT -> secondsPerContextToken;
+            case SEQUENCE -> secondsPerSequence;
+            default -> throw new IllegalArgumentException(factor + " is no part of a step");
+        };
+    }
+
+    private double weightReadSeconds(int tokens) {
+        return sharedReadSeconds + experts.touchedBy(tokens) * expertReadSeconds;
     }
 
     @Override
@@ -58,12 +95,12 @@ public final class Roofline implements StepCost {
         int tokens = step.decodes() + step.prefillTokens();
         int sampled = step.decodes() + step.prefillsCompleted();
         return fixedSeconds
-                + Math.max(weightReadSeconds, tokens * productSecondsPerToken)
+                + Math.max(weightReadSeconds(tokens), tokens * productSecondsPerToken)
                 + Math.max(headReadSeconds, sampled * headSecondsPerToken)
                 + tokens * trafficSecondsPerToken
-                + sampled * ENGINE_SECONDS_PER_SEQUENCE
+                + sampled * secondsPerSequence
                 + step.prefillPairs() * secondsPerPair
-                + (double) step.decodeContextTokens() * secondsPerContextToken;
+                + step.decodeContextTokens() * secondsPerContextToken;
     }
 
     @Override

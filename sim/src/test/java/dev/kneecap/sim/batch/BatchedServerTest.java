@@ -101,7 +101,7 @@ class BatchedServerTest {
     @Test
     void anAbortedSequenceFreesItsBlocks() {
         var ended = new ArrayList<Status>();
-        var server = new BatchedServer(H100.scheduler(), H100.cost(), new Replies() {
+        var server = H100.loneServer(new Replies() {
             @Override
             public void firstToken(int id, double now) {}
 

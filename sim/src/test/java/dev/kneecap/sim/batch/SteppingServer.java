@@ -5,13 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.kneecap.analysis.log.Reply;
 import dev.kneecap.analysis.log.Status;
 import dev.kneecap.analysis.point.Replies;
-import dev.kneecap.analysis.point.ServerStats;
 import dev.kneecap.analysis.workload.Request;
-import dev.kneecap.sim.clock.SimulatedServer;
+import dev.kneecap.sim.catalogue.SlidingWindow;
 import dev.kneecap.sim.cost.Step;
 import dev.kneecap.sim.cost.StepCost;
+import dev.kneecap.sim.prefix.PromptPath;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -21,14 +22,17 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The plain reference: it follows vLLM's description line by line, and visits every sequence at every step. */
-final class SteppingServer implements SimulatedServer {
+final class SteppingServer {
     private static final class Running {
         int id;
         int prompt;
         int output;
         int generated;
         int computed;
-        int blocks;
+        final List<PlainPool.Block> blocks = new ArrayList<>();
+        PromptPath path;
+        double ready;
+        int cached;
         int grant;
         boolean decoding;
         double first;
@@ -45,21 +49,24 @@ final class SteppingServer implements SimulatedServer {
     private final Replies replies;
     private final List<Running> running = new ArrayList<>();
     private final Deque<Running> waiting = new ArrayDeque<>();
-    private int free;
-    private long preemptions;
-    private long recomputed;
-    private ServerStats stats;
+    private final PlainPool pool;
+    private final FrontEnd frontEnd;
+    private final Deque<Running> arriving = new ArrayDeque<>();
+    long preemptions;
+    long recomputed;
+    long cachedTokens;
+    private double stepSeconds;
     private double stepEnd = Double.POSITIVE_INFINITY;
 
-    SteppingServer(SchedulerConfig config, StepCost cost, Replies replies) {
-        this.config = config;
-        this.cost = cost;
+    SteppingServer(Deployment deployment, Replies replies) {
+        config = deployment.scheduler();
+        cost = deployment.cost();
+        frontEnd = deployment.frontEnd();
         this.replies = replies;
-        free = config.usableBlocks();
+        pool = new PlainPool(config);
     }
 
-    @Override
-    public void send(int id, Request request, double now) {
+    void send(int id, Request request, PromptPath path, double now) {
         Optional<String> refusal = config.refusal(request.promptTokens(), request.outputTokens());
         if (refusal.isPresent()) {
             replies.ended(
@@ -72,16 +79,21 @@ final class SteppingServer implements SimulatedServer {
         sequence.id = id;
         sequence.prompt = request.promptTokens();
         sequence.output = request.outputTokens();
-        waiting.add(sequence);
+        sequence.path = path;
+        sequence.ready = now + frontEnd.delaySeconds(id, running.size(), stepSeconds);
+        arriving.add(sequence);
     }
 
-    @Override
-    public double startWork(double now, double horizonSeconds) {
+    double startWork(double now) {
+        while (!arriving.isEmpty() && arriving.getFirst().ready <= now) {
+            waiting.add(arriving.removeFirst());
+        }
         if (Double.isInfinite(stepEnd) && running.size() + waiting.size() > 0) {
             schedule();
-            stepEnd = now + cost.seconds(step());
+            stepSeconds = cost.seconds(step());
+            stepEnd = now + stepSeconds;
         }
-        return stepEnd;
+        return Double.isInfinite(stepEnd) && !arriving.isEmpty() ? arriving.getFirst().ready : stepEnd;
     }
 
     private void schedule() {
@@ -90,7 +102,7 @@ final class SteppingServer implements SimulatedServer {
         for (int i = 0; i < running.size(); i++) {
             Running sequence = running.get(i);
             sequence.grant = Math.min(sequence.tokens() - sequence.computed, budget);
-            while (i < running.size() && need(sequence) > free) {
+            while (i < running.size() && need(sequence) > pool.free()) {
                 preempt(running.removeLast());
             }
             if (i < running.size()) {
@@ -103,36 +115,51 @@ final class SteppingServer implements SimulatedServer {
                 && running.size() < config.maxNumSeqs()) {
             Running head = waiting.getFirst();
             int headroom = running.isEmpty() ? 0 : (int) (config.watermark() * config.kvBlocks());
-            if (Math.ceilDiv(head.tokens(), config.blockSize()) + headroom > free
+            List<PlainPool.Block> hits = pool.hits(head.path, head.tokens());
+            long inUse = hits.stream().filter(block -> block.holders > 0).count();
+            if (pages(head.tokens()) - inUse + (long) headroom * config.window().groups() > pool.free()
                     || (!config.chunkedPrefill() && head.tokens() > budget)) {
                 break;
             }
-            head.grant = Math.min(head.tokens(), budget);
+            hits.forEach(pool::hold);
+            head.blocks.addAll(hits);
+            head.computed = hits.size() * config.blockSize();
+            head.cached = head.computed;
+            head.grant = Math.min(head.tokens() - head.computed, budget);
             budget -= allocate(head);
             running.add(waiting.removeFirst());
         }
         assertThat(budget).isNotNegative();
         assertThat(running.size()).isBetween(1, config.maxNumSeqs());
-        assertThat(free + running.stream().mapToInt(sequence -> sequence.blocks).sum())
-                .isEqualTo(config.usableBlocks());
     }
 
     private int need(Running sequence) {
-        return Math.ceilDiv(sequence.computed + sequence.grant, config.blockSize()) - sequence.blocks;
+        return pages(sequence.computed + sequence.grant) - sequence.blocks.size();
+    }
+
+    private int pages(int tokens) {
+        return overGroups(tokens)
+                .map(seen -> Math.ceilDiv(seen, config.blockSize()))
+                .sum();
+    }
+
+    /** What each group of layers sees of a context. */
+    private IntStream overGroups(int tokens) {
+        SlidingWindow window = config.window();
+        return IntStream.range(0, window.groups())
+                .map(group -> group < window.fullGroups() ? tokens : Math.min(tokens, window.tokens()));
     }
 
     private int allocate(Running sequence) {
-        int blocks = need(sequence);
-        free -= blocks;
-        sequence.blocks += blocks;
+        Stream.generate(pool::take).limit(need(sequence)).forEach(sequence.blocks::add);
+        pool.cacheFullBlocks(sequence.path, sequence.blocks, sequence.computed + sequence.grant);
         return sequence.grant;
     }
 
     private void preempt(Running victim) {
         preemptions++;
         recomputed += victim.computed;
-        free += victim.blocks;
-        victim.blocks = 0;
+        pool.release(victim.blocks);
         victim.computed = 0;
         victim.decoding = false;
         waiting.addFirst(victim);
@@ -140,18 +167,19 @@ final class SteppingServer implements SimulatedServer {
 
     private Step step() {
         int decodes = 0;
-        long context = 0;
+        double context = 0;
         int prefillTokens = 0;
         double pairs = 0;
         int completed = 0;
         for (Running sequence : running) {
             if (sequence.decoding) {
                 decodes += sequence.grant;
-                context += sequence.computed + 1;
+                context += overGroups(sequence.computed + 1).average().orElseThrow();
             } else {
                 prefillTokens += sequence.grant;
                 pairs += IntStream.rangeClosed(1, sequence.grant)
-                        .mapToDouble(i -> sequence.computed + i)
+                        .mapToDouble(
+                                i -> overGroups(sequence.computed + i).average().orElseThrow())
                         .sum();
                 completed += sequence.computed + sequence.grant == sequence.tokens() ? 1 : 0;
             }
@@ -159,8 +187,7 @@ final class SteppingServer implements SimulatedServer {
         return new Step(decodes, context, prefillTokens, pairs, completed);
     }
 
-    @Override
-    public void completeWork(double now) {
+    void completeWork(double now) {
         stepEnd = Double.POSITIVE_INFINITY;
         for (Running sequence : List.copyOf(running)) {
             sequence.computed += sequence.grant;
@@ -169,6 +196,7 @@ final class SteppingServer implements SimulatedServer {
             }
             if (sequence.generated == 0) {
                 sequence.first = now;
+                cachedTokens += sequence.cached;
                 replies.firstToken(sequence.id, now);
             }
             noteGap(sequence, now);
@@ -176,7 +204,7 @@ final class SteppingServer implements SimulatedServer {
             sequence.decoding = true;
             if (++sequence.generated == sequence.output) {
                 running.remove(sequence);
-                free += sequence.blocks;
+                pool.release(sequence.blocks);
                 end(sequence, Status.SUCCESSFUL, now);
             }
         }
@@ -203,35 +231,23 @@ final class SteppingServer implements SimulatedServer {
     }
 
     private Stream<Running> unfinished() {
-        return Stream.concat(running.stream(), waiting.stream());
+        return Stream.of(running, waiting, arriving).flatMap(Collection::stream);
     }
 
-    @Override
-    public Map<Integer, Integer> chunksReceived() {
+    Map<Integer, Integer> chunksReceived() {
         return unfinished().collect(Collectors.toMap(sequence -> sequence.id, sequence -> sequence.generated));
     }
 
-    @Override
-    public void cutOff(double now) {
+    void cutOff(double now) {
         unfinished().forEach(sequence -> {
             noteGap(sequence, now);
             end(sequence, Status.INCOMPLETE, now);
         });
     }
 
-    @Override
-    public void windowOpened(double now) {
+    void windowOpened() {
         preemptions = 0;
         recomputed = 0;
-    }
-
-    @Override
-    public void windowClosed(double now) {
-        stats = new ServerStats(null, null, null, preemptions, recomputed, null, null);
-    }
-
-    @Override
-    public ServerStats stats() {
-        return stats;
+        cachedTokens = 0;
     }
 }

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,7 +32,16 @@ class CatalogueTest {
         "QWEN3-32B, 32.76",
         "llama-3.2-1b, 1.24",
         "qwen2.5-7b, 7.62",
-        "qwen3-8b, 8.19"
+        "qwen3-8b, 8.19",
+        "Llama-3.1-405B-Instruct, 405.85",
+        "facebook/opt-1.3b, 1.31",
+        "mistralai/Mistral-7B-Instruct-v0.1, 7.24",
+        "mistralai/Mixtral-8x7B-Instruct-v0.1, 46.70",
+        "google/gemma-2-9b-it, 9.24",
+        "gemma-3-27b, 27.01",
+        "qwen2.5-0.5b, 0.49",
+        "Qwen3-30B-A3B, 30.53",
+        "Qwen3-235B-A22B, 235.09"
     })
     void modelsHaveTheirPublishedSize(String name, double billions) {
         Model model = Catalogue.model(name);
@@ -43,6 +53,17 @@ class CatalogueTest {
     void thePoolIsSizedAsVllmSizesIt() {
         Deployment deployment = Deployment.of("llama-3.1-8b", "RTX 4090");
         assertThat(deployment.scheduler().kvBlocks()).isCloseTo(2588, withinPercentage(3));
+    }
+
+    @Test
+    void windowsFollowEachFamilysPattern() {
+        assertThat(Stream.of("mistral-7b-v0.1", "gemma-2-9b", "gemma-3-27b", "qwen3-8b")
+                        .map(name -> Catalogue.model(name).window()))
+                .containsExactly(
+                        new SlidingWindow(4096, 1, 0),
+                        new SlidingWindow(4096, 1, 1),
+                        new SlidingWindow(1024, 26, 5),
+                        SlidingWindow.NONE);
     }
 
     @Test
@@ -63,8 +84,8 @@ class CatalogueTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            mixtral | ''                                                  | model_type 'mixtral' is not modelled
-            mistral | , "sliding_window": 4096                            | sliding-window
+            mamba   | ''                                                  | model_type 'mamba' is not modelled
+            mixtral | , "num_local_experts": 8                            | num_experts_per_tok
             llama   | , "quantization_config": {"quant_method": "awq"}    | quantization 'awq'
             llama   | , "head_dim": -1                                    | head_dim
             llama   | , oops                                              | not a model's config.json

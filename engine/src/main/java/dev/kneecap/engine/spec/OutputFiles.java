@@ -1,0 +1,93 @@
+package dev.kneecap.engine.spec;
+
+import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.formats.out.AtomicFile;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The files that a job was asked to write, checked before it starts. */
+public final class OutputFiles {
+    private final Map<Path, OutputSpec.Kind> kindByPath = new LinkedHashMap<>();
+
+    /**
+     * Refuses an output that would destroy an input or another output.
+     *
+     * @param stem the start of the unused name that an output with no path gets
+     * @param kinds those that the job can write
+     */
+    public OutputFiles(List<OutputSpec> outputs, List<Path> inputs, String stem, Set<OutputSpec.Kind> kinds) {
+        for (OutputSpec output : outputs) {
+            if (output.kind() == OutputSpec.Kind.CONSOLE) {
+                continue;
+            }
+            BadInputException.require(
+                    kinds.contains(output.kind()),
+                    "--output: kind " + output.kind().key() + " is not supported here; use "
+                            + kinds.stream().sorted().map(OutputSpec.Kind::key).collect(Collectors.joining(" or ")));
+            Path path = Objects.requireNonNullElseGet(output.path(), () -> unusedName(stem, output.kind()));
+            BadInputException.require(
+                    inputs.stream().noneMatch(input -> isSameFile(input, path)),
+                    path + " is an input, and would be overwritten; choose another output");
+            BadInputException.require(
+                    kindByPath.keySet().stream().noneMatch(other -> isSameFile(other, path)),
+                    path + " is named for two outputs");
+            kindByPath.put(path, output.kind());
+        }
+    }
+
+    /**
+     * Tries every file, so that a chart which cannot be drawn costs none of the others.
+     *
+     * @param written told of each file that was written
+     * @return a message for each that was not
+     */
+    public List<String> write(Function<OutputSpec.Kind, AtomicFile.Content> content, Consumer<Path> written) {
+        List<String> failures = new ArrayList<>();
+        kindByPath.forEach((path, kind) -> {
+            try {
+                AtomicFile.write(path, content.apply(kind));
+                written.accept(path);
+            } catch (UncheckedIOException e) {
+                failures.add(String.valueOf(e.getMessage()));
+            }
+        });
+        return failures;
+    }
+
+    public static AtomicFile.Content json(JsonNode document) {
+        return out -> JsonMapper.shared().writerWithDefaultPrettyPrinter().writeValue(out, document);
+    }
+
+    private static Path unusedName(String stem, OutputSpec.Kind kind) {
+        return IntStream.iterate(1, number -> number + 1)
+                .mapToObj(number -> Path.of(stem + (number == 1 ? "" : "-" + number) + kind.extension()))
+                .filter(path -> !Files.exists(path))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private static boolean isSameFile(Path one, Path other) {
+        try {
+            return Files.isSameFile(one, other);
+        } catch (IOException _) {
+            // One of them does not exist yet.
+            return one.toAbsolutePath()
+                    .normalize()
+                    .equals(other.toAbsolutePath().normalize());
+        }
+    }
+}

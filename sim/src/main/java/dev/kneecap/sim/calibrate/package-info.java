@@ -1,0 +1,5 @@
+/** Fits the simulator's terms to what a real server did. */
+@NullMarked
+package dev.kneecap.sim.calibrate;
+
+import org.jspecify.annotations.NullMarked;
