@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -96,10 +97,13 @@ final class CalibrateCommand implements Callable<Integer> {
     public Integer call() {
         List<OutputSpec> asked = (outputs.isEmpty() && !json ? List.of("json", "plot") : outputs)
                 .stream().map(OutputSpec::parse).toList();
-        var outputFiles =
-                new OutputFiles(asked, files, "calibration", Set.of(OutputSpec.Kind.JSON, OutputSpec.Kind.PLOT));
+
         RunOptions measuredWith = workload.toOptions().set("profile", profile, "kind");
         constraints.forEach(measuredWith::constraint);
+        List<Path> inputs = Stream.concat(files.stream(), WorkloadOptions.filesNamed(backend, measuredWith).stream())
+                .toList();
+        var outputFiles =
+                new OutputFiles(asked, inputs, "calibration", Set.of(OutputSpec.Kind.JSON, OutputSpec.Kind.PLOT));
         Calibrated result = Calibrate.execute(
                 new CalibrateOptions(source.of(files), backend, measuredWith, fitLoads, predictLoads, !skipsRefits));
         return Results.deliver(

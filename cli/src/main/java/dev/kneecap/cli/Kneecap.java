@@ -1,6 +1,7 @@
 package dev.kneecap.cli;
 
 import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.engine.jobs.JobRunner;
 import dev.kneecap.reports.words.Words;
 import java.nio.file.InvalidPathException;
 import java.util.List;
@@ -31,6 +32,7 @@ public final class Kneecap {
             BenchmarkCommand.class,
             ServeCommand.class,
             CalibrateCommand.class,
+            PlanCommand.class,
             ValidateCommand.class,
             KernelsCommand.class,
             CompareCommand.class,
@@ -38,28 +40,43 @@ public final class Kneecap {
             CompletionCommand.class,
             ConfigCommand.class);
 
-    private Kneecap() {}
+    private final JobRunner runner;
+
+    private Kneecap(JobRunner runner) {
+        this.runner = runner;
+    }
+
+    JobRunner runner() {
+        return runner;
+    }
 
     public static void main(String[] args) {
+        System.exit(execute(JobRunner.LOCAL, args));
+    }
+
+    /** Carries out a command line, with its lists of jobs on this runner, and gives the exit status. */
+    public static int execute(JobRunner runner, String... args) {
         System.setProperty("java.awt.headless", "true");
         Locale.setDefault(Locale.ROOT);
-        int status;
         try {
-            status = commandLine(args).execute(args);
+            return commandLine(runner, args).execute(args);
         } catch (OutOfMemoryError e) {
             System.err.println("kneecap: out of memory; make the job smaller, or set KNEECAP_JAVA_OPTS=-Xmx8g");
-            status = FAILED;
+            return FAILED;
         }
-        System.exit(status);
     }
 
     /** Reading a command's annotations takes time, so only the one that is named is read, if one is. */
     static CommandLine commandLine(String... args) {
+        return commandLine(JobRunner.LOCAL, args);
+    }
+
+    private static CommandLine commandLine(JobRunner runner, String... args) {
         List<Class<?>> named = COMMANDS.stream()
                 .filter(command -> args.length > 0
                         && command.getAnnotation(Command.class).name().equals(args[0]))
                 .toList();
-        var program = new CommandLine(new Kneecap());
+        var program = new CommandLine(new Kneecap(runner));
         program.getCommandSpec()
                 .version("kneecap "
                         + Objects.requireNonNullElse(

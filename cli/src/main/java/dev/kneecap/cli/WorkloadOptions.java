@@ -1,8 +1,12 @@
 package dev.kneecap.cli;
 
 import dev.kneecap.engine.options.RunOptions;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import tools.jackson.databind.JsonNode;
 
 /** The options that give a simulated server its requests. */
 final class WorkloadOptions {
@@ -17,6 +21,18 @@ final class WorkloadOptions {
 
     @Option(names = "--seed", paramLabel = "N", description = "As in run.")
     private @Nullable String seed;
+
+    /** The files that these options read, which no output may replace. */
+    static List<Path> filesNamed(String backend, RunOptions options) {
+        JsonNode keys = RunOptions.parse("--backend", backend, "kind");
+        return Stream.of(
+                        keys.path("model"),
+                        keys.path("calibration"),
+                        options.tree().at("/spec/data/0/path"))
+                .filter(JsonNode::isString)
+                .map(name -> Path.of(name.asString()))
+                .toList();
+    }
 
     RunOptions toOptions() {
         var options = new RunOptions().set("tokenizer", tokenizer, "model").set("seed", seed, "value");

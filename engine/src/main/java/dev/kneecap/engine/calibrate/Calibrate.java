@@ -9,6 +9,7 @@ import dev.kneecap.analysis.result.Results;
 import dev.kneecap.analysis.result.Sweep;
 import dev.kneecap.engine.options.RunOptions;
 import dev.kneecap.engine.spec.CalibrationFile;
+import dev.kneecap.engine.spec.DescribedServer;
 import dev.kneecap.engine.spec.SimBackend;
 import dev.kneecap.formats.timings.TimingLog;
 import dev.kneecap.sim.batch.ServerSpec;
@@ -153,7 +154,7 @@ public final class Calibrate {
         Calibrator.Result result =
                 new Calibrator(evidence, backend.server(), unstated).calibrate(chosen(evidence), options.leavesOut());
         Hypothesis found = result.hypothesis();
-        ObjectNode settings = SimBackend.settings(keys)
+        ObjectNode settings = DescribedServer.settings(keys)
                 .put("gpu", backend.server().placement().gpu().name())
                 .put("engine", backend.server().engine().name());
 

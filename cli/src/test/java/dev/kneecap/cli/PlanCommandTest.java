@@ -1,0 +1,111 @@
+package dev.kneecap.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+
+class PlanCommandTest {
+    private static final String DATA =
+            "prompt_tokens=600,prompt_tokens_stdev=200,output_tokens=100,output_tokens_stdev=30";
+    private static final String SLOS = " --slo ttft_p95=400ms --slo tpot_p95=30ms";
+
+    @TempDir
+    Path folder;
+
+    private static Invocation plan(String more) {
+        return Invocation.of((Object[]) ("plan --data " + DATA + " " + more).split(" "));
+    }
+
+    private JsonNode simulate(String backend, double rate) {
+        return Invocation.in(
+                        folder,
+                        "run --json --seed 7 --data " + DATA + SLOS + " --profile kind=poisson,rate=" + rate,
+                        "--backend",
+                        backend)
+                .curves()
+                .get(0);
+    }
+
+    @Test
+    void theCheapestKeepsTheSlosInAnotherRunAndOneReplicaFewerDoesNot() {
+        JsonNode plan =
+                plan("--json --backend model=llama-3.1-8b --demand 45 --price a100=1.5,H100=9 --tp 1,2 --max-num-seqs 4,128 --max-num-batched-tokens 2048"
+                                + SLOS + " --output " + folder.resolve("plan.png"))
+                        .json();
+        JsonNode cheapest = plan.get("cheapest");
+        int replicas = cheapest.get("replicas").asInt();
+        assertThat(plan.get("candidates").asInt()).isEqualTo(8);
+        assertThat(cheapest.get("gpu").asString()).isEqualTo("a100");
+        assertThat(cheapest.get("cost_per_million_tokens").asDouble())
+                .isCloseTo(1.5 * cheapest.get("gpus").asInt() / (45 * 100 * 3600 / 1e6), withinPercentage(1));
+        assertThat(cheapest.get("headroom").asDouble()).isGreaterThanOrEqualTo(0.1);
+        assertThat(cheapest.get("vllm_serve").asString())
+                .startsWith("vllm serve meta-llama/Llama-3.1-8B-Instruct --tensor-parallel-size")
+                .contains("--max-num-seqs 128");
+        assertThat(folder.resolve("plan.png")).isNotEmptyFile();
+
+        String backend = cheapest.get("backend").asString();
+        double capacity = cheapest.get("capacity_requests_per_s").asDouble();
+        assertThat(simulate(backend, 0.95 * capacity).hasNonNull("capacity")).isTrue();
+        assertThat(simulate(backend, 1.08 * capacity).hasNonNull("capacity")).isFalse();
+        assertThat(simulate(backend.replace("replicas=" + replicas, "replicas=" + (replicas - 1)), 1.1 * 45)
+                        .hasNonNull("capacity"))
+                .isFalse();
+
+        List<JsonNode> frontier = plan.get("frontier").valueStream().toList();
+        assertThat(frontier)
+                .hasSizeGreaterThan(1)
+                .isSortedAccordingTo(Comparator.comparingDouble(
+                        offer -> offer.get("cost_per_hour").asDouble()))
+                .isSortedAccordingTo(Comparator.comparingDouble(
+                        offer -> -offer.get("latency_ms").asDouble()));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            max_num_seqs=8                  | ttft_p95=1s   | max_num_seqs
+            max_num_seqs=256,kv_blocks=500  | ttft_p95=1s   | KV pool is full
+            max_num_seqs=256                | tpot_p95=12ms | GPU's speed
+            """)
+    void itSaysWhatLimitsTheDeployment(String settings, String slo, String limit) {
+        Invocation plan = plan("--demand 2 --price h100=2 --slo " + slo
+                + " --backend model=llama-3.1-8b,tp=1,max_num_batched_tokens=2048," + settings);
+        assertThat(plan.out().replaceAll("\\s+", " "))
+                .contains("1 candidates", "1 x (1 x h100)")
+                .containsPattern("Beyond that .{0,90}" + limit);
+    }
+
+    @Test
+    void whenNothingWillDoItSaysWhy() {
+        JsonNode plan =
+                plan("--json --backend model=llama-3.1-70b,max_num_seqs=8,max_num_batched_tokens=512 --tp 1,4 --demand 1 --price h100=2 --slo tpot=1ms")
+                        .json();
+        assertThat(plan.get("cheapest").isNull()).isTrue();
+        assertThat(plan.get("rejected").propertyNames())
+                .containsExactly("an SLO is missed at every load", "llama-3.1-70b does not fit on 1 x h100");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            --demand 1 --slo ttft=1s                            | --price is required
+            --demand 1 --price h100=1                           | --slo is required
+            --demand 0 --price h100=1 --slo ttft=1s             | --demand must be
+            --demand 1 --price b9=1 --slo ttft=1s               | not in the catalogue
+            --demand 1 --price h100=-1 --slo ttft=1s            | above zero
+            --demand 1 --price h100=1 --slo ttft=1s --tp 0      | --tp must be
+            --demand 1 --price h100=1 --slo ttft=1s --headroom 20 | such as 0.2
+            """)
+    void badOptionsAreRefused(String options, String message) {
+        Invocation refused = plan("--backend model=qwen3-8b " + options);
+        assertThat(refused.status()).isEqualTo(2);
+        assertThat(refused.err()).contains(message);
+    }
+}

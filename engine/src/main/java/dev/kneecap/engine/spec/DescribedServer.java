@@ -1,0 +1,63 @@
+package dev.kneecap.engine.spec;
+
+import dev.kneecap.engine.options.Fields;
+import dev.kneecap.sim.batch.ServerSpec;
+import dev.kneecap.sim.calibrate.Calibration;
+import dev.kneecap.sim.catalogue.Catalogue;
+import dev.kneecap.sim.catalogue.Model;
+import dev.kneecap.sim.catalogue.ModelConfig;
+import dev.kneecap.sim.cost.Term;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A simulated server as the keys of {@code --backend} and a calibration describe it. It need not fit its GPUs.
+ *
+ * @param calibration null if its terms are the catalogue's
+ */
+public record DescribedServer(
+        ModelConfig model, ServerSpec server, @Nullable Calibration calibration) {
+    private static final List<String> NOT_SETTINGS = List.of("kind", "model", "calibration", "kernels");
+
+    public static DescribedServer read(Fields fields) {
+        Optional<CalibrationFile> file =
+                fields.text("calibration").map(Path::of).map(CalibrationFile::read);
+        ModelConfig model = fields.text("model")
+                .map(Catalogue::config)
+                .or(() -> file.map(CalibrationFile::model))
+                .orElseGet(() -> Catalogue.config("llama-3.1-8b"));
+        ServerSpec server = file.isPresent()
+                ? calibrated(fields, model.model(), file.get())
+                : ServerOptions.read(fields, model.model());
+        return new DescribedServer(
+                model, server, file.map(CalibrationFile::calibration).orElse(null));
+    }
+
+    /** The calibration's settings are the defaults. Its pool's size holds only for the memory that it was found with. */
+    private static ServerSpec calibrated(Fields fields, Model model, CalibrationFile file) {
+        ObjectNode settings = file.settings().deepCopy();
+        fields.keys().stream()
+                .filter(key -> !NOT_SETTINGS.contains(key))
+                .forEach(key -> settings.set(key, fields.raw(key)));
+        Supplier<ServerSpec> read =
+                () -> new Fields("--backend", settings).read(merged -> ServerOptions.read(merged, model));
+        ServerSpec server = read.get();
+        ServerSpec fitted = file.server();
+        boolean sameMemory = server.placement().equals(fitted.placement())
+                && server.pool().blockSize() == fitted.pool().blockSize()
+                && server.pool().memoryUtilization() == fitted.pool().memoryUtilization();
+        if (!sameMemory && !fields.has("kv_blocks")) {
+            settings.remove("kv_blocks");
+        }
+        return read.get().with(sameMemory ? fitted.terms() : fitted.terms().without(Term.KV_POOL));
+    }
+
+    /** The keys of {@code --backend} that a calibration keeps as the server's settings. */
+    public static ObjectNode settings(ObjectNode keys) {
+        return keys.deepCopy().remove(NOT_SETTINGS);
+    }
+}

@@ -1,0 +1,83 @@
+package dev.kneecap.sim.plan;
+
+import dev.kneecap.analysis.curve.Latency;
+import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.analysis.load.Load;
+import dev.kneecap.analysis.plan.Candidate;
+import dev.kneecap.analysis.plan.Demand;
+import dev.kneecap.analysis.plan.Offer;
+import dev.kneecap.analysis.point.Measurement;
+import dev.kneecap.analysis.point.PointPlan;
+import dev.kneecap.analysis.point.Target;
+import dev.kneecap.analysis.point.Watcher;
+import dev.kneecap.sim.batch.ServerSpec;
+import dev.kneecap.sim.clock.Simulation;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Simulates one candidate, and judges what it did. */
+final class Trial {
+    /** A point this many times as long as a request fills the server and settles. */
+    private static final int REQUESTS_PER_IN_FLIGHT = 30;
+
+    private static final int MAX_REQUESTS = 200_000;
+
+    private final Question question;
+    private final Candidate candidate;
+    private final ServerSpec server;
+    private final long seed;
+
+    /** Throws {@link BadInputException} if the model cannot run so. */
+    Trial(Question question, Candidate candidate, long seed) {
+        this.question = question;
+        this.candidate = candidate;
+        this.seed = seed;
+        server = question.serverFor(candidate);
+        var _ = server.deployment();
+    }
+
+    static int requests(int least, double inFlight) {
+        return (int) Math.clamp(REQUESTS_PER_IN_FLIGHT * inFlight, least, MAX_REQUESTS);
+    }
+
+    Target target(int replicas) {
+        return server.withReplicas(replicas).deployment().target(question.workload(), Watcher.NONE);
+    }
+
+    Measurement measure(int replicas, double ratePerReplica, int requests) {
+        return target(replicas)
+                .measure(Simulation.sized(PointPlan.of(Load.Rate.poisson(replicas * ratePerReplica)), requests)
+                        .withSeed(seed));
+    }
+
+    boolean holds(Measurement point) {
+        return point.caveats().isEmpty()
+                && point.errorCounts().isEmpty()
+                && broken(point).isEmpty();
+    }
+
+    List<Slo> broken(Measurement point) {
+        return question.demand().slos().stream()
+                .filter(slo -> latencyMs(point, slo.latency()) > slo.limitMs())
+                .toList();
+    }
+
+    Offer offer(int replicas, Measurement point) {
+        Demand demand = question.demand();
+        return new Offer(
+                candidate,
+                replicas,
+                Stream.concat(
+                                Stream.of(demand.latency()),
+                                demand.slos().stream().map(Slo::latency))
+                        .map(latency -> latencyMs(point, latency))
+                        .toList(),
+                question.calibration() == null
+                        ? List.of()
+                        : question.calibration().doubts(server, point));
+    }
+
+    private static double latencyMs(Measurement point, Latency latency) {
+        return point.metrics().latenciesMs().getOrDefault(latency, Double.POSITIVE_INFINITY);
+    }
+}
