@@ -18,6 +18,7 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
 
 @Command(
@@ -49,6 +50,10 @@ final class ValidateCommand implements Callable<Integer> {
     @Option(names = "--output", paramLabel = "FILE", description = "Also write a .json or a .png file. Repeatable.")
     private List<String> outputs = new ArrayList<>();
 
+    @ParentCommand
+    @SuppressWarnings("NullAway.Init")
+    private Kneecap program;
+
     @Spec
     @SuppressWarnings("NullAway.Init")
     private CommandSpec command;
@@ -64,7 +69,7 @@ final class ValidateCommand implements Callable<Integer> {
                 "--output: name a .json or a .png file");
         PrintWriter err = command.commandLine().getErr();
         err.println("Scoring on " + trials + " curves of each family, from seed " + seed + "...");
-        List<Score> scores = validation.run();
+        List<Score> scores = validation.run(program.runner());
         String document = ScoreJson.document(scores, trials, seed).toPrettyString() + "\n";
         PrintWriter out = command.commandLine().getOut();
         out.print(

@@ -10,21 +10,25 @@ import dev.kneecap.analysis.validation.KneeFinder;
 import dev.kneecap.analysis.validation.KnownServer;
 import dev.kneecap.analysis.validation.Score;
 import dev.kneecap.analysis.validation.Trials;
+import dev.kneecap.engine.jobs.JobRunner;
+import dev.kneecap.engine.jobs.Jobs;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
-import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * Scores finders and searches on servers drawn at random. Each server is a job with its own seed, so the scores do not
- * depend on how many threads share the jobs.
+ * Scores finders and searches on servers drawn at random. Each server has its own seed, so the scores do not
+ * depend on how many threads or machines share the jobs.
  *
  * @param trials how many servers of each family of formulas to draw; a tenth as many are simulated, each several times
  */
-public record Validation(int trials, long seed) {
+public record Validation(int trials, long seed) implements Jobs<Validation.Round> {
     public static final Validation DEFAULT = new Validation(240, 1);
 
     private static final int FORMULAS_PER_SIMULATED = 10;
@@ -39,33 +43,62 @@ public record Validation(int trials, long seed) {
 
     /** Kneecap's finders and searches, beside their peers. */
     public List<Score> run() {
-        return run(Finders.builtIn(), true);
+        return run(JobRunner.LOCAL);
+    }
+
+    public List<Score> run(JobRunner runner) {
+        return scores(runner.run(this));
     }
 
     /** A finder of your own, beside the built-in ones on the same sweeps. */
     public List<Score> score(String name, KneeFinder finder) {
         var finders = new LinkedHashMap<>(Map.of(name, finder));
         finders.putAll(Finders.builtIn());
-        return run(finders, false);
+        return scores(IntStream.range(0, trials)
+                .parallel()
+                .mapToObj(trial -> round(trial, finders, false))
+                .toList());
     }
 
-    private List<Score> run(Map<String, KneeFinder> finders, boolean withSearches) {
-        var seeds = new SplittableRandom(seed);
+    private static List<Score> scores(List<Round> rounds) {
+        return Score.of(
+                rounds.stream().flatMap(round -> round.attempts().stream()).toList());
+    }
+
+    /** The attempts on one server of each family. */
+    public record Round(List<Attempt> attempts) {}
+
+    @Override
+    public int count() {
+        return trials;
+    }
+
+    @Override
+    public Round run(int trial) {
+        return round(trial, Finders.builtIn(), true);
+    }
+
+    @Override
+    public Class<Round> resultType() {
+        return Round.class;
+    }
+
+    private Round round(int trial, Map<String, KneeFinder> finders, boolean withSearches) {
+        Iterator<SplittableRandom> seeds = Stream.generate(new SplittableRandom(seed)::split)
+                .skip((long) trial * Family.values().length)
+                .iterator();
         var limits = List.of(SimulatedServers.Limit.values());
-        var jobs = new ArrayList<Supplier<List<Attempt>>>();
-        for (int trial = 0; trial < trials; trial++) {
-            for (Family family : Family.values()) {
-                SplittableRandom random = seeds.split();
-                if (family != Family.SIMULATED) {
-                    jobs.add(() -> onServer(Formulas.draw(family, random), 1, finders, withSearches, random));
-                } else if (trial % FORMULAS_PER_SIMULATED == 0) {
-                    var limit = limits.get(trial / FORMULAS_PER_SIMULATED % limits.size());
-                    jobs.add(() -> onSimulated(new SimulatedServers(limit, random), finders, withSearches, random));
-                }
+        var attempts = new ArrayList<Attempt>();
+        for (Family family : Family.values()) {
+            SplittableRandom random = seeds.next();
+            if (family != Family.SIMULATED) {
+                attempts.addAll(onServer(Formulas.draw(family, random), 1, finders, withSearches, random));
+            } else if (trial % FORMULAS_PER_SIMULATED == 0) {
+                var limit = limits.get(trial / FORMULAS_PER_SIMULATED % limits.size());
+                attempts.addAll(onSimulated(new SimulatedServers(limit, random), finders, withSearches, random));
             }
         }
-        return Score.of(
-                jobs.parallelStream().map(Supplier::get).flatMap(List::stream).toList());
+        return new Round(attempts);
     }
 
     private static List<Attempt> onServer(
