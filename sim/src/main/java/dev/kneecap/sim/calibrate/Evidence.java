@@ -15,7 +15,11 @@ public interface Evidence {
      */
     record Observed(double load, Map<Figure, Double> values, Map<Figure, Double> noise) {
         static double usualNoise(Figure figure) {
-            return figure == Figure.TTFT ? 0.06 : 0.02;
+            return switch (figure) {
+                case THROUGHPUT -> 0.01;
+                case TPOT, E2E -> 0.02;
+                case TTFT -> 0.06;
+            };
         }
     }
 

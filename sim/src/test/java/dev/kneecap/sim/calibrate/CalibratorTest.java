@@ -48,7 +48,7 @@ class CalibratorTest {
             Set<Calibrator.Unstated> unstated,
             boolean leavesOut,
             double... values) {
-        DoubleFunction<PointPlan> plan = value -> PointPlan.of(load.apply(value), new Rule.MaxRequests(400));
+        DoubleFunction<PointPlan> plan = value -> PointPlan.of(load.apply(value), new Rule.MaxRequests(1500));
         Target real = truth.deployment().target(CHAT, Watcher.NONE);
         Curve curve = Curves.of(DoubleStream.of(values)
                         .mapToObj(plan)
