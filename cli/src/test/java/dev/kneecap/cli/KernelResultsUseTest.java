@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.kneecap.engine.spec.SimBackend;
+import dev.kneecap.formats.kernel.JmhFile;
 import dev.kneecap.sim.batch.Deployment;
 import dev.kneecap.sim.cost.Step;
 import java.io.IOException;
@@ -90,6 +91,20 @@ class KernelResultsUseTest {
     void compareRefusesOtherFiles(String text, String message) throws IOException {
         assertThat(kneecap("compare", result("a.json", 1), file("other", text))).isEqualTo(Kneecap.BAD_INPUT);
         assertThat(err.toString()).contains("other: " + message);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"[[0, 88, 0], [0, 0, 0]] | 0", "[[0, 0, 0], [80, 80, 96]] | 80"})
+    void allocationIsWhatAForkDoesInMostIterations(String iterations, double bytes) throws IOException {
+        String row = row(1, 1000, 1).replace("{\"score\": 0}", "{\"score\": 9, \"rawData\": " + iterations + "}");
+
+        assertThat(JmhFile.read(Path.of(file("a.json", "[" + row + "]")))
+                        .rows()
+                        .getFirst()
+                        .allocatedBytes())
+                .isEqualTo(bytes);
     }
 
     @Test

@@ -130,7 +130,7 @@ public final class JmhFile {
                 time.path("scoreError").asDouble(Double.NaN),
                 fact(facts, BYTES),
                 fact(facts, FLOPS),
-                work.onGpu() ? Double.NaN : fact(facts, ALLOCATED));
+                work.onGpu() ? Double.NaN : allocated(facts));
     }
 
     private static String labels(JsonNode facts, String prefix) {
@@ -138,6 +138,21 @@ public final class JmhFile {
                 .filter(label -> label.startsWith(prefix))
                 .map(label -> label.substring(prefix.length()))
                 .collect(Collectors.joining(" or "));
+    }
+
+    /** The worst fork's median iteration. The mean would count the few strings that a thread makes once for the JIT. */
+    private static double allocated(JsonNode facts) {
+        double mean = fact(facts, ALLOCATED);
+        return facts.path(ALLOCATED)
+                .path("rawData")
+                .valueStream()
+                .map(fork -> fork.valueStream()
+                        .mapToDouble(bytes -> bytes.asDouble(mean))
+                        .sorted()
+                        .toArray())
+                .mapToDouble(sorted -> sorted.length == 0 ? mean : sorted[sorted.length / 2])
+                .max()
+                .orElse(mean);
     }
 
     private static double fact(JsonNode facts, String label) {

@@ -16,6 +16,9 @@ final class Rotation {
     private static final long POOL_BYTES = 512 << 20;
     private static final int MAX_COPIES = 8192;
     private static final Duration JIT_PATIENCE = Duration.ofSeconds(20);
+    /** One quiet call proves little, since other threads may have done its work. */
+    private static final Duration QUIET = Duration.ofMillis(150);
+
     private static final Duration TRIAL = Duration.ofMillis(60);
 
     final Contender contender;
@@ -69,14 +72,16 @@ final class Rotation {
 
     /**
      * Vectors are heap objects until the JIT has compiled their loops, which can outlast any fixed warm-up. So this
-     * calls until nothing is allocated. If that never happens, the result's allocation says so.
+     * calls until nothing has been allocated for a while. If that never happens, the result's allocation says so.
      */
     void settle() {
-        long deadline = System.nanoTime() + JIT_PATIENCE.toNanos();
-        long allocated;
-        do {
-            allocated = call();
-        } while (allocated > 0 && System.nanoTime() < deadline);
+        long start = System.nanoTime();
+        long quietSince = start;
+        for (long now = start; now - quietSince < QUIET.toNanos() && now - start < JIT_PATIENCE.toNanos(); ) {
+            boolean allocated = call() > 0;
+            now = System.nanoTime();
+            quietSince = allocated ? now : quietSince;
+        }
     }
 
     /** Throws unless every output is written, and the first and last rows are the reference's. */
