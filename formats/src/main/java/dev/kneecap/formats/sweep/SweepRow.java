@@ -1,17 +1,22 @@
 package dev.kneecap.formats.sweep;
 
 import dev.kneecap.analysis.curve.Axis;
+import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Latency.Metric;
 import dev.kneecap.analysis.curve.Latency.Statistic;
 import dev.kneecap.analysis.curve.OperatingPoint;
+import dev.kneecap.analysis.curve.Origin;
 import dev.kneecap.analysis.point.ServerStats;
 import dev.kneecap.analysis.result.Lengths;
 import dev.kneecap.analysis.result.Trial;
 import dev.kneecap.formats.table.Row;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run at one load, as a table gives it. */
@@ -33,13 +38,31 @@ record SweepRow(
     Trial trial(@Nullable Double tokensPerSecond) {
         Long count = preemptions == null ? null : Math.round(preemptions);
         var point = new OperatingPoint(
-                load, tokensPerSecond, requestsPerSecond, latenciesMs, Set.of(), Set.of(), null, count);
+                load, tokensPerSecond, requestsPerSecond, latenciesMs, Set.of(), caveats(), null, count);
         return new Trial(
                 point,
                 new Lengths(source.quantity("input_tokens"), outputTokens, 0),
                 null,
                 ServerStats.UNKNOWN,
                 Map.of());
+    }
+
+    /** A run's own CSV names them. Any other text in such a column is somebody's remark. */
+    private Set<Caveat> caveats() {
+        List<String> named =
+                List.of(Objects.requireNonNullElse(source.text("caveats"), "").split("\\+", -1));
+        return Stream.of(Caveat.values())
+                .filter(caveat -> named.contains(caveat.key()))
+                .collect(Collectors.toSet());
+    }
+
+    /** Null unless the row names one, as those of a run's own CSV do. */
+    @Nullable
+    Origin origin() {
+        return Stream.of(Origin.values())
+                .filter(origin -> origin.key().equalsIgnoreCase(source.text("origin")))
+                .findFirst()
+                .orElse(null);
     }
 
     /** Output tokens a second from the served rate or, in a closed loop, by Little's law. */

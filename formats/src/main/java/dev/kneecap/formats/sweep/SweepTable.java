@@ -130,19 +130,17 @@ public final class SweepTable {
         List<Trial> runs = rows.stream()
                 .map(row -> row.trial(derived ? row.derivedThroughput(closedLoop) : row.throughput()))
                 .toList();
-        List<Trial> trials = axis.equals(Axis.RATE) ? ServedRates.judged(runs, false) : runs;
+        Origin stated = rows.getFirst().origin();
+        Origin origin = stated == null ? Origin.MEASURED : stated;
+        // Kneecap has judged its own runs already, from their requests.
+        boolean judged = stated != null && rows.getFirst().source().header().has("caveats");
+        List<Trial> trials = axis.equals(Axis.RATE) && !judged ? ServedRates.judged(runs, false) : runs;
 
         Map<String, String> server = new HashMap<>();
         SETUP.stream()
                 .filter(key -> !key.equals(axis.name()))
                 .forEach(key -> server.computeIfAbsent(key, rows.getFirst().source()::text));
-        var curve = new Curve(
-                name,
-                axis,
-                Origin.MEASURED,
-                derived ? Origin.DERIVED : Origin.MEASURED,
-                null,
-                Repeats.averaged(trials));
+        var curve = new Curve(name, axis, origin, derived ? Origin.DERIVED : origin, null, Repeats.averaged(trials));
         return new Sweep(curve, new Setup(server, Map.of()), trials);
     }
 }

@@ -26,6 +26,8 @@ public final class AiPerf {
             Map.of("ns", 1e-6, "us", 1e-3, "ms", 1.0, "s", 1000.0, "sec", 1000.0);
     private static final Pattern NAME_AND_UNIT = Pattern.compile("(.*?)\\s*(?:\\((.*)\\))?");
 
+    private static final Pattern STATISTIC = Pattern.compile("value|avg|min|p\\d+");
+
     private AiPerf() {}
 
     public static boolean recognises(JsonNode export) {
@@ -90,7 +92,9 @@ public final class AiPerf {
                         "the row " + Row.quote(row.getFirst()) + " has more cells than its header");
                 ObjectNode metric = export.putObject(Header.key(name.group(1))).put("unit", name.group(2));
                 for (int i = 1; i < row.size(); i++) {
-                    metric.put(header.get(i).replace("value", "avg"), grid.number(row.get(i)));
+                    if (STATISTIC.matcher(header.get(i)).matches()) {
+                        metric.put(header.get(i).replace("value", "avg"), grid.number(row.get(i)));
+                    }
                 }
             }
         }

@@ -129,6 +129,18 @@ class SweepTableTest {
     }
 
     @Test
+    void aRunsOwnCsvKeepsItsOriginAndCaveats() throws IOException {
+        Curve curve = curve(
+                "load,origin,caveats,requests_per_s,ttft_ms\n1,simulated,,0.9,5\n2,simulated,growing_queue+failures,2,9\n",
+                Axis.RATE);
+
+        assertThat(curve.origin()).isEqualTo(Origin.SIMULATED);
+        assertThat(curve.points())
+                .extracting(OperatingPoint::caveats)
+                .containsExactly(Set.of(), Set.of(Caveat.GROWING_QUEUE, Caveat.FAILURES));
+    }
+
+    @Test
     void aRateWithNoEvidenceIsUnverified() throws IOException {
         assertThat(caveats("load,ttft_ms\n1,5\ninf,9\n")).containsExactly(Set.of(Caveat.UNVERIFIED), Set.of());
         assertThat(caveats("load,output_tokens_per_s\n10,100\n20,101\n"))

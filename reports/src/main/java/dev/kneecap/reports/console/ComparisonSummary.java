@@ -44,7 +44,7 @@ public final class ComparisonSummary {
         comparison.added().forEach(name -> notes.add("Only after: " + Words.printable(name) + "."));
         if (counts.containsKey(Verdict.NOISE_UNKNOWN)) {
             notes.add(
-                    "One run does not show how much runs differ, on a live server or near overload. Measure with\n--repeat 3, or give a folder of repeats.");
+                    "One run does not show how much runs differ, on a live server or near overload. Measure with\n--repeat 3, or give a folder of repeats and --merge.");
         }
         if (counts.containsKey(Verdict.WITHIN_NOISE)) {
             notes.add(
