@@ -60,6 +60,10 @@ public final class Kneecap {
         Locale.setDefault(Locale.ROOT);
         try {
             return commandLine(runner, args).execute(args);
+        } catch (UnsatisfiedLinkError e) {
+            // This is how the JDK reports that it has no file descriptor left to load a part of itself with.
+            System.err.println("kneecap: " + e.getMessage());
+            status = FAILED;
         } catch (OutOfMemoryError e) {
             System.err.println("kneecap: out of memory; make the job smaller, or set KNEECAP_JAVA_OPTS=-Xmx8g");
             return FAILED;
@@ -102,6 +106,9 @@ public final class Kneecap {
             message = first.startsWith("-") || command.getParent() == null
                     ? "'" + first.replaceFirst("(?s)=.*", "") + "' is not a supported option or command"
                     : "an argument belongs to no option; is a value with spaces missing its quotes?";
+            if (first.matches("--target(=.*)?")) {
+                message += "; use --backend target=URL, or 'kneecap benchmark'";
+            }
             message += unmatched.getSuggestions().isEmpty()
                     ? ""
                     : "; did you mean " + unmatched.getSuggestions().getFirst() + "?";

@@ -47,6 +47,22 @@ class AutoSearchTest {
     }
 
     @Test
+    void aServerWithNoNoiseIsNotMeasuredOverAndOverNorJudgedByRounding() {
+        JsonNode report = run(
+                "--backend kind=sim,max_num_seqs=8 --data prompt_tokens=128,output_tokens=32 --profile kind=auto,axis=concurrency --slo ttft_p95=300ms");
+        assertThat(report.at("/conclusions/0/stop_reason").asString()).isEqualTo("done");
+        assertThat(report.at("/curves/0/peak/load").asInt()).isEqualTo(8);
+    }
+
+    @Test
+    void anImpossibleSloLeavesTheKneesIntact() {
+        JsonNode curve = run("--slo ttft_p95=1ms").at("/curves/0");
+        assertThat(curve.get("capacity").isNull()).isTrue();
+        assertThat(curve.at("/sustained/load").asDouble())
+                .isCloseTo(run("").at("/curves/0/sustained/load").asDouble(), withinPercentage(10));
+    }
+
+    @Test
     void stopsAtItsBudget() {
         JsonNode report = run("--profile kind=auto,axis=concurrency,max_points=3");
         assertThat(report.get("benchmarks")).hasSize(3);

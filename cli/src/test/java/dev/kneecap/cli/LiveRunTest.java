@@ -17,6 +17,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
 /** The commands against Kneecap's own server, over loopback. */
@@ -64,6 +66,17 @@ class LiveRunTest {
         for (String name : Invocation.filesIn(folder)) {
             assertThat(Files.readString(folder.resolve(name)) + run).doesNotContain("sk-planted");
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+    benchmark --backend kind=sim --auto-tune --max-concurrency 2 --sla-avg-ttft-ms 900000 | a point could not be measured
+    run --profile kind=auto,max_concurrency=2,start=4 --slo ttft=1s                       | hid the server
+    """)
+    void aPointThatTheClientHeldDownIsNotBlamedOnTheServer(String line, String reason) {
+        assertThat(Invocation.in(folder, line).out().replaceAll("\\s+", " "))
+                .contains(reason, "Client limit")
+                .doesNotContain("broke the SLA");
     }
 
     @Test

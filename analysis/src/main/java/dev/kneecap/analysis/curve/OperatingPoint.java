@@ -1,6 +1,7 @@
 package dev.kneecap.analysis.curve;
 
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -65,6 +66,21 @@ public record OperatingPoint(
         return new OperatingPoint(load, throughput, null, Map.of(latency, latencyMs), Set.of(), Set.of(), null, null);
     }
 
+    public OperatingPoint with(Caveat caveat) {
+        var more = EnumSet.of(caveat);
+        more.addAll(caveats);
+        return new OperatingPoint(
+                load,
+                throughput,
+                requestsPerSecond,
+                latenciesMs,
+                unsupported,
+                more,
+                throughputError,
+                preemptions,
+                latencyErrorsMs);
+    }
+
     /** A latency's standard error as a share of it, where that is known. */
     public OptionalDouble relativeError(Latency latency) {
         return share(latencyErrorsMs.get(latency), latenciesMs.get(latency));
@@ -96,6 +112,7 @@ public record OperatingPoint(
     static Optional<OperatingPoint> fastest(List<OperatingPoint> points) {
         return points.stream()
                 .filter(point -> point.throughput != null)
-                .max(Comparator.comparingDouble(point -> Objects.requireNonNull(point.throughput)));
+                .max(Comparator.comparingDouble(
+                        point -> Position.significant(Objects.requireNonNull(point.throughput))));
     }
 }

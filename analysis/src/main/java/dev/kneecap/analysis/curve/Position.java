@@ -13,8 +13,13 @@ public record Position(OperatingPoint point, double throughput, double latencyMs
 
     /** At least as good on both axes, and better on one. */
     public boolean dominates(Position other) {
-        return throughput >= other.throughput
-                && latencyMs <= other.latencyMs
-                && (throughput > other.throughput || latencyMs < other.latencyMs);
+        float gain = significant(throughput) - significant(other.throughput);
+        int slower = Float.compare(significant(latencyMs), significant(other.latencyMs));
+        return gain >= 0 && slower <= 0 && (gain > 0 || slower < 0);
+    }
+
+    /** Seven digits, for comparisons: a simulation's equal figures differ in their last bits. */
+    public static float significant(double figure) {
+        return (float) figure;
     }
 }

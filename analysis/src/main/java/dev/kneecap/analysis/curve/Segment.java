@@ -21,6 +21,8 @@ public record Segment(Position from, Position to) {
         if (isFree()) {
             return 0;
         }
-        return throughputGain() > 0 ? latencyCostMs() / 1000 / throughputGain() : Double.POSITIVE_INFINITY;
+        return Position.significant(to.throughput()) > Position.significant(from.throughput())
+                ? latencyCostMs() / 1000 / throughputGain()
+                : Double.POSITIVE_INFINITY;
     }
 }

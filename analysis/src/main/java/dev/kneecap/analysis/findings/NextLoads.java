@@ -19,7 +19,7 @@ public record NextLoads(@Nullable Double lower, @Nullable Double higher) {
 
     static NextLoads of(Curve curve, PowerKnee power, SaturationKnee saturation) {
         List<OperatingPoint> points = curve.throttled();
-        if (Reading.of(curve).isEmpty()) {
+        if (Reading.of(curve).stream().noneMatch(Reading::fitsLogAxes)) {
             return new NextLoads(null, null);
         }
         boolean missedBelow = power.place() == PowerKnee.Place.LOWEST || saturation.status() == KneeStatus.AT_MOST;

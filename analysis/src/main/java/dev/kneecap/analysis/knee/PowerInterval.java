@@ -65,6 +65,8 @@ final class PowerInterval {
     static double vertex(double[] loads, double[] powers, int best) {
         double rise = (powers[best] - powers[best - 1]) / (loads[best] - loads[best - 1]);
         double fall = (powers[best] - powers[best + 1]) / (loads[best + 1] - loads[best]);
-        return (loads[best - 1] + loads[best]) / 2 + (loads[best + 1] - loads[best - 1]) / 2 * rise / (rise + fall);
+        return rise + fall <= 0
+                ? loads[best]
+                : (loads[best - 1] + loads[best]) / 2 + (loads[best + 1] - loads[best - 1]) / 2 * rise / (rise + fall);
     }
 }

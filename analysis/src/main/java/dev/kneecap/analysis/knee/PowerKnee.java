@@ -48,7 +48,7 @@ public record PowerKnee(
     }
 
     public static PowerKnee find(Tradeoff tradeoff, Origin origin) {
-        Comparator<Position> byPower = Comparator.comparingDouble(Position::power);
+        Comparator<Position> byPower = Comparator.comparingDouble(position -> Position.significant(position.power()));
         TreeMap<Double, Position> bestByLoad = tradeoff.positions().stream()
                 .filter(position -> !position.point().hidesTheServer())
                 .collect(Collectors.toMap(

@@ -22,10 +22,12 @@ import org.apache.commons.math3.util.MathArrays;
  */
 final class Rates {
     private static final int SLICES = 20;
+    private static final int USUAL_SAMPLE = 1000;
 
     private final RequestLog log;
     private final Window window;
     private final double slicesPerSecond;
+    private final double usualTokens;
     private final Map<Integer, Flow> flowByMask = new HashMap<>();
 
     /** What the requests of one status brought, slice by slice. */
@@ -41,6 +43,11 @@ final class Rates {
         this.log = log;
         this.window = window;
         slicesPerSecond = window.seconds() > 0 ? SLICES / window.seconds() : 0;
+        usualTokens = Arrays.stream(population.ids(Population.mask(Status.SUCCESSFUL)))
+                .limit(USUAL_SAMPLE)
+                .mapToDouble(id -> log.get(Field.OUTPUT_TOKENS, id))
+                .average()
+                .orElse(0);
         for (Status status : Status.values()) {
             int mask = Population.mask(status);
             flowByMask.put(mask, flow(population.ids(mask), status));
@@ -70,7 +77,7 @@ final class Rates {
                 flow.requestShares++;
             } else if (tokens > 0) {
                 double inside = tokensInside(id, endsInside);
-                double whole = status == Status.SUCCESSFUL ? tokens : log.get(Field.ASKED_OUTPUT_TOKENS, id);
+                double whole = status == Status.SUCCESSFUL ? tokens : expectedTokens(id, tokens);
                 flow.exactOutputTokens += inside;
                 flow.requestShares += whole > 0 ? inside / whole : 0;
             }
@@ -81,6 +88,12 @@ final class Rates {
             }
         }
         return flow;
+    }
+
+    /** A reply of no stated length is taken to be as long as those that ended. */
+    private double expectedTokens(int id, double tokensSoFar) {
+        double asked = log.get(Field.ASKED_OUTPUT_TOKENS, id);
+        return asked > 0 || usualTokens == 0 ? asked : Math.max(tokensSoFar, usualTokens);
     }
 
     private double tokensInside(int id, boolean endsInside) {

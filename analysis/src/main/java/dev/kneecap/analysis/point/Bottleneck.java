@@ -26,6 +26,8 @@ public record Bottleneck(Kind kind, Measurement at) {
         BATCH_SLOTS,
         /** Requests queue although there is room for them, so prompts arrive faster than they are computed. */
         PREFILL,
+        /** Requests queue, and no larger batch was seen that would rule out a cap. */
+        UNCLEAR,
         /** Nothing queues, even at the highest load; a larger batch only makes each step slower. */
         STEP_TIME
     }
@@ -66,9 +68,10 @@ public record Bottleneck(Kind kind, Measurement at) {
                         .filter(other -> running(other).max() == running.max())
                         .count()
                 > 1;
-        return neverExceeded && (reachedAgain || running.mean() >= FULL_BATCH * running.max())
-                ? Kind.BATCH_SLOTS
-                : Kind.PREFILL;
+        if (neverExceeded && (reachedAgain || running.mean() >= FULL_BATCH * running.max())) {
+            return Kind.BATCH_SLOTS;
+        }
+        return neverExceeded ? Kind.UNCLEAR : Kind.PREFILL;
     }
 
     private static boolean preempted(ServerStats stats) {

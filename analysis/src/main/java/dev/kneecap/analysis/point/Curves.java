@@ -1,15 +1,20 @@
 package dev.kneecap.analysis.point;
 
 import dev.kneecap.analysis.curve.Axis;
+import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.curve.Curve;
+import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.load.Load;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Objects;
 
 /** Sorts a run's measurements into curves. */
 public final class Curves {
+    private static final double SERVED_SLACK = 1.02;
+
     private Curves() {}
 
     /** One curve for each axis or, where a server setting was swept, for each load that it was swept under. */
@@ -45,12 +50,27 @@ public final class Curves {
             case Load.Replay _ -> "trace";
             default -> null;
         };
+        List<OperatingPoint> all =
+                points.stream().map(Measurement::operatingPoint).toList();
         return new Curve(
                 name,
                 first.axis(),
                 first.origin(),
                 first.origin(),
                 arrivals,
-                points.stream().map(Measurement::operatingPoint).toList());
+                all.stream()
+                        .map(point -> first.axis().equals(Axis.RATE) && isBeyondTheServer(point, all)
+                                ? point.with(Caveat.TOO_SHORT)
+                                : point)
+                        .toList());
+    }
+
+    /** A short point can hide a growing queue, but not a rate above all that the server served when it was pushed harder. */
+    public static boolean isBeyondTheServer(OperatingPoint rate, List<OperatingPoint> all) {
+        return rate.caveats().isEmpty()
+                && all.stream().anyMatch(other -> other.load() > rate.load() && other.isOverloaded())
+                && all.stream()
+                        .allMatch(other -> rate.load()
+                                > SERVED_SLACK * Objects.requireNonNullElse(other.requestsPerSecond(), 0.0));
     }
 }

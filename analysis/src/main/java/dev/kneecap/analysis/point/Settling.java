@@ -30,6 +30,8 @@ final class Settling {
     private static final int MIN_ARRIVALS_PER_BATCH = 4;
     private static final int OVERLOAD_BATCHES = 3;
     private static final double OVERLOAD_SHARE = 0.05;
+    /** Arrivals that stray further than this from their rate have tested another load. */
+    private static final double MAX_RATE_MISS = 0.15;
     /** Standard deviations beyond which a difference is more than noise. */
     private static final double BEYOND_NOISE = 2.5;
     /** A latency moves faster than the load does near any limit, so it need not be as precise as throughput. */
@@ -129,7 +131,7 @@ final class Settling {
         if (ended < GIVE_UP_SHARE * rule.minRequests()) {
             return false;
         }
-        if (plainlyMissesAnSlo()) {
+        if (rule.dropsMisses() && plainlyMissesAnSlo()) {
             gaveUp = load instanceof Load.Open;
             warmUpBatches = batches() - 2;
             return true;
@@ -164,6 +166,11 @@ final class Settling {
             return false;
         }
         if (load instanceof Load.Open) {
+            double offered = (marks.getLast().sent() - marks.get(warmUpBatches).sent())
+                    / (marks.getLast().seconds() - marks.get(warmUpBatches).seconds());
+            if (Math.abs(offered / load.value() - 1) > MAX_RATE_MISS) {
+                return false;
+            }
             // With more in flight than this, nobody could tell whether the rate is sustained.
             return marks.getLast().inFlight() * (MIN_BATCHES + 1L) <= log.size()
                     && (measured >= rule.enoughRequests() || areKnown(latencies));

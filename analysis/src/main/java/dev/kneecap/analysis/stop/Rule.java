@@ -52,8 +52,10 @@ public sealed interface Rule {
      * @param precision the standard error wanted, as a share of the throughput
      * @param enoughRequests a steady window with this many ends the point, however noisy it is
      * @param maxRequests the most that it may send
+     * @param dropsMisses whether plainly missing an SLO ends it too
      */
-    record Settled(double precision, int minRequests, int enoughRequests, int maxRequests) implements Rule {}
+    record Settled(double precision, int minRequests, int enoughRequests, int maxRequests, boolean dropsMisses)
+            implements Rule {}
 
     record MaxErrors(int count) implements Rule {}
 

@@ -2,6 +2,7 @@ package dev.kneecap.jmh.commands;
 
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+
 /** The baseline for start-up: a picocli program that only prints its help. */
 @Command(name = "bare", mixinStandardHelpOptions = true)
 public final class BarePicocli {

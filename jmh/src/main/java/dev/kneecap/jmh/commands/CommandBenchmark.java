@@ -1,29 +1,30 @@
 package dev.kneecap.jmh.commands;
 
-import dev.kneecap.engine.run.Run;
-import java.net.http.HttpRequest.BodyPublishers;
-import java.net.http.HttpRequest;
-import java.net.http.HttpClient;
-import dev.kneecap.reports.words.Words;
-import java.net.URI;
-import java.util.function.ToDoubleFunction;
-import java.util.stream.Stream;
-import dev.kneecap.analysis.curve.Slo;
-import dev.kneecap.load.serve.SimulatedEndpoint;
-import dev.kneecap.engine.spec.SimBackend;
-import dev.kneecap.engine.spec.RunSpec;
-import dev.kneecap.engine.options.RunOptions;
-import dev.kneecap.engine.run.RunListener;
-import java.util.regex.Pattern;
-import java.nio.file.Path;
-import java.util.List;
 import dev.kneecap.analysis.curve.Latency;
-import java.util.function.IntFunction;
-import java.io.IOException;
+import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.engine.analyze.CurveSource;
-import java.util.Comparator;
-import java.util.stream.Collectors;
+import dev.kneecap.engine.options.RunOptions;
+import dev.kneecap.engine.run.Run;
+import dev.kneecap.engine.run.RunListener;
+import dev.kneecap.engine.spec.RunSpec;
+import dev.kneecap.engine.spec.SimBackend;
+import dev.kneecap.load.serve.SimulatedEndpoint;
+import dev.kneecap.reports.words.Words;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.ToDoubleFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** Prints the wall time, CPU time and peak memory of each job at each size, as a Markdown table. It needs GNU time. */
 public final class CommandBenchmark {
     /** A quick enough job is repeated, and its median shown. */
@@ -37,7 +38,8 @@ public final class CommandBenchmark {
     private final String launcher;
     private final Samples samples;
     private final String url;
-    private final HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final HttpClient client =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     private CommandBenchmark(String launcher, Path folder, int port) {
         this.launcher = launcher;
@@ -50,7 +52,9 @@ public final class CommandBenchmark {
         try (var server = SimulatedEndpoint.start(SimBackend.parse(SERVER).deployment(), "127.0.0.1", 0)) {
             var benchmark = new CommandBenchmark(args[0], Path.of(args[1]), server.port());
             System.out.println("| Job | Size | Wall ms | CPU ms | Peak MB |\n|---|---|---|---|---|");
-            for (Job job : Stream.of(benchmark.commands(), benchmark.library(), benchmark.routes()).flatMap(List::stream).toList()) {
+            for (Job job : Stream.of(benchmark.commands(), benchmark.library(), benchmark.routes())
+                    .flatMap(List::stream)
+                    .toList()) {
                 if (Pattern.compile(args[2]).matcher(job.name()).find()) {
                     System.out.println(row(job));
                 }
@@ -69,45 +73,107 @@ public final class CommandBenchmark {
             runs.sort(Comparator.comparingDouble(Job.Cost::wallSeconds));
             costs.add(runs.get(runs.size() / 2));
         }
-        return "| %s | %s | %s | %s | %s |".formatted(job.name(),
-                job.unit().isEmpty() ? "" : cells(job.sizes(), size -> size) + " " + job.unit(),
-                cells(costs, cost -> 1000 * cost.wallSeconds()), cells(costs, cost -> 1000 * cost.cpuSeconds()), cells(costs, Job.Cost::peakMegabytes));
+        return "| %s | %s | %s | %s | %s |"
+                .formatted(
+                        job.name(),
+                        job.unit().isEmpty() ? "" : cells(job.sizes(), size -> size) + " " + job.unit(),
+                        cells(costs, cost -> 1000 * cost.wallSeconds()),
+                        cells(costs, cost -> 1000 * cost.cpuSeconds()),
+                        cells(costs, Job.Cost::peakMegabytes));
     }
 
     private static <T> String cells(List<T> items, ToDoubleFunction<T> figure) {
-        return items.stream().map(item -> Words.number(figure.applyAsDouble(item))).collect(Collectors.joining(" / "));
+        return items.stream()
+                .map(item -> Words.number(figure.applyAsDouble(item)))
+                .collect(Collectors.joining(" / "));
     }
 
     private List<Job> commands() {
-        List<String> bare = List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-cp",
-                Path.of(System.getProperty("java.class.path")).resolveSibling("lib") + "/*", BarePicocli.class.getName(), "--help");
+        List<String> bare = List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-cp",
+                Path.of(System.getProperty("java.class.path")).resolveSibling("lib") + "/*",
+                BarePicocli.class.getName(),
+                "--help");
         return List.of(
                 new Job("a bare picocli program", "", ONCE, _ -> Costs.ofProcess(samples.folder(), bare)),
                 command("--help", "", ONCE, _ -> "--help"),
                 command("config", "", ONCE, _ -> "config"),
                 command("run", "", ONCE, _ -> "run"),
-                command("run, simulated", "requests", List.of(1000, 500_000, 5_000_000), size -> "run --output a.json --profile kind=poisson,rate=30 --constraint kind=max_requests,count=" + size),
-                command("run, a trace", "requests", List.of(1000, 100_000, 1_000_000), size -> "run --output a.json --profile replay --data kind=trace,path=" + samples.trace(size)),
-                command("run, live", "requests", List.of(20, 2000, 20_000), size -> "run --output a.json --backend target=" + url + " --data prompt_tokens=128,output_tokens=16 --profile kind=concurrent,streams=64 --constraint kind=max_requests,count=" + size),
-                command("benchmark, auto-tune", "requests a point", List.of(100, 10_000, 100_000), size -> "benchmark --backend kind=sim --auto-tune --axis concurrency --max-total-seconds 9999999 --min-requests " + size),
-                command("analyze, a table", "curves", List.of(1, 100, 1000), size -> "analyze --slo ttft=300ms " + samples.sweeps(size)),
-                command("analyze, to HTML", "curves", List.of(1, 4, 40), size -> "analyze --output a.html " + samples.sweeps(size)),
-                command("analyze, a report", "requests", List.of(100, 20_000, 200_000), size -> "analyze " + samples.report(size)),
-                command("compare", "requests", List.of(100, 20_000, 200_000), size -> "compare " + samples.report(size) + " " + samples.report(size)),
+                command(
+                        "run, simulated",
+                        "requests",
+                        List.of(1000, 500_000, 5_000_000),
+                        size ->
+                                "run --output a.json --profile kind=poisson,rate=30 --constraint kind=max_requests,count="
+                                        + size),
+                command(
+                        "run, a trace",
+                        "requests",
+                        List.of(1000, 100_000, 1_000_000),
+                        size -> "run --output a.json --profile replay --data kind=trace,path=" + samples.trace(size)),
+                command(
+                        "run, live",
+                        "requests",
+                        List.of(20, 2000, 20_000),
+                        size -> "run --output a.json --backend target=" + url
+                                + " --data prompt_tokens=128,output_tokens=16 --profile kind=concurrent,streams=64 --constraint kind=max_requests,count="
+                                + size),
+                command(
+                        "benchmark, auto-tune",
+                        "requests a point",
+                        List.of(100, 10_000, 100_000),
+                        size ->
+                                "benchmark --backend kind=sim --auto-tune --axis concurrency --max-total-seconds 9999999 --min-requests "
+                                        + size),
+                command(
+                        "analyze, a table",
+                        "curves",
+                        List.of(1, 100, 1000),
+                        size -> "analyze --slo ttft=300ms " + samples.sweeps(size)),
+                command(
+                        "analyze, to HTML",
+                        "curves",
+                        List.of(1, 4, 40),
+                        size -> "analyze --output a.html " + samples.sweeps(size)),
+                command(
+                        "analyze, a report",
+                        "requests",
+                        List.of(100, 20_000, 200_000),
+                        size -> "analyze " + samples.report(size)),
+                command(
+                        "compare",
+                        "requests",
+                        List.of(100, 20_000, 200_000),
+                        size -> "compare " + samples.report(size) + " " + samples.report(size)),
                 command("validate", "trials", List.of(1, 24, 240), size -> "validate --trials " + size),
                 command("reference", "", ONCE, _ -> "reference"),
                 command("kernels --quick", "", ONCE, _ -> "kernels --quick"));
     }
 
     private Job command(String name, String unit, List<Integer> sizes, IntFunction<String> line) {
-        return new Job(name, unit, sizes, size -> Costs.ofProcess(samples.folder(), Pattern.compile(" ").splitAsStream(line.apply(size))
-                .collect(Collectors.toCollection(() -> new ArrayList<>(List.of(launcher))))));
+        return new Job(
+                name,
+                unit,
+                sizes,
+                size -> Costs.ofProcess(
+                        samples.folder(),
+                        Pattern.compile(" ")
+                                .splitAsStream(line.apply(size))
+                                .collect(Collectors.toCollection(() -> new ArrayList<>(List.of(launcher))))));
     }
 
     private List<Job> library() {
         return List.of(
-                new Job("Run.execute", "requests", List.of(1000, 500_000, 5_000_000), size -> Costs.ofCall(() -> Run.execute(
-                        RunSpec.of(new RunOptions().profile("kind=poisson,rate=30").constraint("kind=max_requests,count=" + size)), RunListener.NONE))),
+                new Job(
+                        "Run.execute",
+                        "requests",
+                        List.of(1000, 500_000, 5_000_000),
+                        size -> Costs.ofCall(() -> Run.execute(
+                                RunSpec.of(new RunOptions()
+                                        .profile("kind=poisson,rate=30")
+                                        .constraint("kind=max_requests,count=" + size)),
+                                RunListener.NONE))),
                 new Job("CurveSource.analyze", "curves", List.of(1, 100, 1000), size -> {
                     CurveSource source = CurveSource.of(samples.sweeps(size));
                     return Costs.ofCall(() -> source.analyze(Latency.DEFAULT, List.of(Slo.parse("ttft=300ms"))));
@@ -116,13 +182,31 @@ public final class CommandBenchmark {
 
     private List<Job> routes() {
         return Stream.concat(
-                Stream.of("/health", "/v1/models", "/metrics").map(path -> new Job("GET " + path, "", ONCE, _ -> Costs.ofRequest(client, HttpRequest.newBuilder(URI.create(url + path)).build()))),
-                Stream.of(post("/v1/completions", "\"prompt\":\"%s\""), post("/v1/chat/completions", "\"messages\":[{\"role\":\"user\",\"content\":\"%s\"}]")))
+                        Stream.of("/health", "/v1/models", "/metrics")
+                                .map(path -> new Job(
+                                        "GET " + path,
+                                        "",
+                                        ONCE,
+                                        _ -> Costs.ofRequest(
+                                                client,
+                                                HttpRequest.newBuilder(URI.create(url + path))
+                                                        .build()))),
+                        Stream.of(
+                                post("/v1/completions", "\"prompt\":\"%s\""),
+                                post("/v1/chat/completions", "\"messages\":[{\"role\":\"user\",\"content\":\"%s\"}]")))
                 .toList();
     }
 
     private Job post(String path, String prompt) {
-        return new Job("POST " + path, "words", List.of(10, 1000, 10_000), words -> Costs.ofRequest(client, HttpRequest.newBuilder(URI.create(url + path))
-                .POST(BodyPublishers.ofString("{\"max_tokens\":1," + prompt.formatted(" word".repeat(words)) + "}")).build()));
+        return new Job(
+                "POST " + path,
+                "words",
+                List.of(10, 1000, 10_000),
+                words -> Costs.ofRequest(
+                        client,
+                        HttpRequest.newBuilder(URI.create(url + path))
+                                .POST(BodyPublishers.ofString(
+                                        "{\"max_tokens\":1," + prompt.formatted(" word".repeat(words)) + "}"))
+                                .build()));
     }
 }

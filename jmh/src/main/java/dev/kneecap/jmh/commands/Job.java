@@ -1,8 +1,9 @@
 package dev.kneecap.jmh.commands;
 
+import java.io.IOException;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.io.IOException;
+
 /**
  * Something that users do, to be timed at several sizes.
  *

@@ -1,6 +1,7 @@
 package dev.kneecap.reports.console;
 
 import dev.kneecap.analysis.curve.Axis;
+import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.knee.SegmentedKnee;
 import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.log.Status;
@@ -43,6 +44,17 @@ public final class RunSummary {
             case AutoResult auto -> addAuto(auto, lines);
             case null, default -> {}
         }
+        points.stream()
+                .filter(point -> point.caveats().contains(Caveat.CLIENT_LIMITED))
+                .findFirst()
+                .ifPresent(
+                        point -> lines.put(
+                                "Client limit",
+                                "At "
+                                        + Words.load(
+                                                point.axis(),
+                                                point.operatingPoint().load())
+                                        + " the client fell behind or reached its in-flight cap, so that point says nothing about the server. Give the client more CPU or file descriptors, or raise the cap."));
         Bottleneck.of(points).ifPresent(bottleneck -> lines.put("What limits it", bottleneck(bottleneck)));
         addErrors(points, lines);
         addUsage(points, lines);
@@ -54,9 +66,12 @@ public final class RunSummary {
         String ending = switch (auto.stop()) {
             case DONE -> "aiming at " + aim + ".";
             case OUT_OF_POINTS -> "and ran out of them before it reached " + aim + "; max_points allows more.";
+            case LIMITED -> "and stopped where the client or a rate limiter hid the server.";
             case HALTED -> "and was stopped before it reached " + aim + ".";
         };
-        lines.put("Search", "It chose " + auto.points().size() + " loads, " + ending);
+        lines.put(
+                "Search",
+                "It chose " + auto.points().size() + (auto.points().size() == 1 ? " load, " : " loads, ") + ending);
         auto.goodput()
                 .ifPresent(goodput -> lines.put(
                         "Goodput",
@@ -96,7 +111,9 @@ public final class RunSummary {
         if (answer == null) {
             text = forSlos
                     ? "No load was shown to be sustained within the SLA."
-                    : "No point had 95% of its requests succeed.";
+                    : ramp.rungs().isEmpty()
+                            ? "No point could be judged."
+                            : "No point had 95% of its requests succeed.";
         } else {
             text = (forSlos ? "The highest load within the SLA is " : "Throughput peaks at ")
                     + Words.load(axis, answer.load())
@@ -125,9 +142,8 @@ public final class RunSummary {
         Measurement point = bottleneck.at();
         ServerStats.Gauge running = Bottleneck.running(point);
         String load = Words.load(point.axis(), point.operatingPoint().load());
-        String queue =
-                "at " + load + ", " + Words.number(Bottleneck.waiting(point).mean())
-                        + " requests wait in the server's own queue on average";
+        String queue = "at " + load + ", the server's own queue holds "
+                + Words.number(Bottleneck.waiting(point).mean()) + " on average";
         Long preemptions = point.server().preemptions();
         return switch (bottleneck.kind()) {
             case KV_POOL ->
@@ -138,6 +154,9 @@ public final class RunSummary {
             case PREFILL ->
                 "Prompts arrive faster than they are computed: " + queue + ", beside " + Words.number(running.mean())
                         + " running.";
+            case UNCLEAR ->
+                "Requests queue, for slots or for prefill: " + queue + ", beside " + Words.number(running.mean())
+                        + " running, and " + Words.number(running.max()) + " at most.";
             case STEP_TIME ->
                 "Nothing queued in the server, even at " + load + " with " + Words.number(running.mean())
                         + " requests running on average.";

@@ -24,7 +24,9 @@ public record AutoResult(
         /** It reached its precision, or no load that it may try would tell it more. */
         DONE,
         OUT_OF_POINTS,
-        /** The run's budget, a failure, or rate limiting ended it. */
+        /** The client or a rate limiter hid the server. */
+        LIMITED,
+        /** The run's budget, or a failure ended it. */
         HALTED
     }
 

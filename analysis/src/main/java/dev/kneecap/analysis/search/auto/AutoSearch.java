@@ -1,5 +1,6 @@
 package dev.kneecap.analysis.search.auto;
 
+import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.findings.Findings;
@@ -55,6 +56,8 @@ public record AutoSearch(
     private static final double START_IN_FLIGHT = 2;
 
     private static final int SCOUT_REQUESTS = 2;
+    /** On a fast server a few requests are over before its queue or its arrivals have shown their habits. */
+    private static final double MIN_RATE_SECONDS = 5;
 
     private static final int MIN_TAIL_REQUESTS = 10;
     /** A point's own error, as a share of the answer's precision. */
@@ -86,6 +89,7 @@ public record AutoSearch(
         var preciseLoads = new ArrayList<Double>();
         AutoResult.Stop stop = AutoResult.Stop.HALTED;
         var points = new ArrayList<Measurement>();
+        boolean retried = false;
         while (next.isPresent()) {
             Probe probe = next.get();
             Optional<Measurement> point =
@@ -98,13 +102,30 @@ public record AutoSearch(
             if (probe.effort() >= 1) {
                 preciseLoads.add(allowed(probe.load()));
             }
-            next = next(findings, start.orElseThrow(), preciseLoads);
+            // A client that fell behind gets one more try, as it may have been a hiccup of its machine.
+            boolean hidden = point.get().operatingPoint().hidesTheServer();
+            boolean retry = point.get().caveats().contains(Caveat.CLIENT_LIMITED) && !retried;
+            retried = retry;
+            next = retry
+                    ? next
+                    : hidden && isLowest(point.get(), points)
+                            ? Optional.empty()
+                            : next(findings, start.orElseThrow(), preciseLoads);
             if (next.isEmpty() || points.size() == maxPoints) {
-                stop = next.isPresent() ? AutoResult.Stop.OUT_OF_POINTS : AutoResult.Stop.DONE;
+                boolean limited = findings.curve().throttled().getLast().hidesTheServer();
+                stop = next.isPresent()
+                        ? AutoResult.Stop.OUT_OF_POINTS
+                        : limited ? AutoResult.Stop.LIMITED : AutoResult.Stop.DONE;
                 break;
             }
         }
         return Optional.of(new AutoResult(this, stop, List.copyOf(points), findings));
+    }
+
+    private static boolean isLowest(Measurement point, List<Measurement> points) {
+        return points.stream()
+                .allMatch(other ->
+                        other.plan().load().value() >= point.plan().load().value());
     }
 
     private OptionalDouble start(Prober prober) {
@@ -150,7 +171,15 @@ public record AutoSearch(
                 ? 0
                 : Math.max(MIN_TAIL_REQUESTS / rarestMiss, knob.isRate() && !slos.isEmpty() ? enough : 0);
         var settled = new Rule.Settled(
-                pointError() / Math.sqrt(effort), (int) Math.max(minRequests, least), (int) enough, maxRequests);
+                pointError() / Math.sqrt(effort),
+                (int) Math.min(
+                        maxRequests / 2.0,
+                        Math.max(
+                                Math.max(minRequests, least),
+                                knob.isRate() ? MIN_RATE_SECONDS * plan.load().value() : 0)),
+                (int) enough,
+                maxRequests,
+                !findsKnees);
         return (plan.isSized() ? plan : plan.with(settled)).withSeed(plan.seed() + plan.index());
     }
 

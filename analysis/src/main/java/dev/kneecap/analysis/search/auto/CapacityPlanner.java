@@ -21,6 +21,8 @@ final class CapacityPlanner {
     /** If this many rough points have not come that close, their noise is what stands in the way. */
     private static final int MAX_SCOUTS = 6;
 
+    private static final int MAX_REPEATS = 2;
+
     private static final double ROOM_TO_SPARE = 0.55;
 
     private final AutoSearch search;
@@ -107,6 +109,11 @@ final class CapacityPlanner {
         }
         double load = search.allowed(shown ? estimate.load() : (1 - search.precision() / 2) * estimate.load());
         boolean repeats = !search.knob().isRate() && load == capacity.highestLoad() && !capacity.unsupported();
+        if (repeats
+                && points.stream().filter(point -> point.load() == load).count() >= MAX_REPEATS
+                && points.stream().anyMatch(point -> point.load() == load + 1)) {
+            return Optional.empty();
+        }
         // A queue near its limit is slow to show its habits, so one long point tells more than several short ones.
         double effort = search.knob().isRate() ? Math.min(MAX_EFFORT, Math.scalb(1.0, preciseLoads.size())) : 1;
         return Optional.of(new Probe(repeats && load < interval.high() ? load + 1 : load, effort));

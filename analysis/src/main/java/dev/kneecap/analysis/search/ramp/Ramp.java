@@ -1,7 +1,10 @@
 package dev.kneecap.analysis.search.ramp;
 
+import dev.kneecap.analysis.curve.Caveat;
+import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.metrics.Quantity;
 import dev.kneecap.analysis.metrics.View;
+import dev.kneecap.analysis.point.Curves;
 import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.search.Halt;
 import dev.kneecap.analysis.search.Prober;
@@ -56,7 +59,7 @@ final class Ramp {
                                 && rungs.getLast().succeeded()
                                 && rungs.getLast().isFlatAfter(rungs.getFirst())));
         Reason stop = !bracketed ? bracket : forSlos ? bisect() : climb();
-        Optional<Rung> answer = forSlos ? highest(rung -> passes(rung) && rung.isSustained()) : peak();
+        Optional<Rung> answer = forSlos ? highest(rung -> passes(rung) && isSustained(rung)) : peak();
         return new RampResult(
                 settings,
                 bracket,
@@ -175,8 +178,11 @@ final class Ramp {
                 settings.knob().at(load),
                 plan -> settings.asPoint(plan, rungs.size(), LATENCIES_PER_POINT * latencySeconds));
         Halt.Cause halt = prober.halt().map(Halt::cause).orElse(Halt.Cause.CONSTRAINT);
-        // A point that the budget cut short is reported, but it is no evidence either way.
-        if (point.isEmpty() || halt == Halt.Cause.OUT_OF_TIME) {
+        // A point that the budget cut short, or that the client held down, is reported, but it is no evidence either
+        // way.
+        if (point.isEmpty()
+                || halt == Halt.Cause.OUT_OF_TIME
+                || point.get().caveats().contains(Caveat.CLIENT_LIMITED)) {
             blocked = switch (halt) {
                 case OUT_OF_TIME -> Reason.BUDGET_SECONDS;
                 case OUT_OF_TOKENS -> Reason.BUDGET_TOKENS;
@@ -190,6 +196,14 @@ final class Ramp {
             prober.overrule(Halt.Cause.FAILED);
         }
         return rungs.getLast();
+    }
+
+    private boolean isSustained(Rung rung) {
+        List<OperatingPoint> all =
+                prober.measurements().stream().map(Measurement::operatingPoint).toList();
+        return rung.isSustained()
+                && !(settings.knob().isRate()
+                        && Curves.isBeyondTheServer(rung.measurement().operatingPoint(), all));
     }
 
     private boolean passes(Rung rung) {

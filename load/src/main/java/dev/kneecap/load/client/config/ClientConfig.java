@@ -93,7 +93,10 @@ public record ClientConfig(
         try {
             return new URI(text);
         } catch (URISyntaxException e) {
-            throw new BadInputException(what + " is not a valid URL: " + e.getReason());
+            throw new BadInputException(what + " is not a valid URL: "
+                    + (text.startsWith("/") || text.contains("://")
+                            ? e.getReason()
+                            : "begin it with http:// or https://"));
         }
     }
 
