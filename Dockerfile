@@ -1,7 +1,7 @@
 FROM eclipse-temurin:25-jdk AS build
 WORKDIR /src
 COPY . .
-RUN ./mvnw -B -q -Dquick -Dmaven.test.skip package
+RUN ./mvnw -B -q -Dquick -Dmaven.test.skip -pl cli -am package
 
 # This image has the fonts that charts need.
 FROM eclipse-temurin:25-jre

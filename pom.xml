@@ -27,6 +27,7 @@
     <module>engine</module>
     <module>jmh</module>
     <module>cli</module>
+    <module>cluster</module>
   </modules>
 
   <properties>
