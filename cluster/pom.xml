@@ -36,6 +36,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <!-- The test's master, workers and executors listen on loopback alone. -->
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
@@ -60,11 +61,21 @@
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <excludes>
+                  <exclude>com.fasterxml.jackson.core:jackson-core</exclude>
                   <exclude>io.netty:*</exclude>
                   <exclude>io.vertx:*</exclude>
                   <exclude>org.slf4j:*</exclude>
                 </excludes>
               </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>**/module-info.class</exclude>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                  </excludes>
+                </filter>
+              </filters>
               <!-- Spark's own, older annotations come first on its class path. -->
               <relocations>
                 <relocation>
@@ -77,6 +88,7 @@
                   <mainClass>dev.kneecap.cluster.OnSpark</mainClass>
                 </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
               </transformers>
             </configuration>
           </execution>

@@ -110,6 +110,17 @@ class CalibrateCommandTest {
         assertThat(fit.at("/error/throughput/worst").asDouble(1)).isLessThan(0.02);
     }
 
+    @Test
+    void aPoorFitStaysMarked() throws IOException {
+        Path file = folder.resolve("cal.json");
+        String impossible =
+                "axis,load,tpot_ms\nconcurrency,2,90\nconcurrency,4,60\nconcurrency,8,40\nconcurrency,16,25\n";
+        assertThat(calibrate(impossible, "sweep.csv", "--data", DATA, "--output", file)
+                        .out())
+                .contains("The fit misses TPOT");
+        assertThat(run("kind=sim,calibration=" + file, "4").err()).contains("did not reproduce the measured tpot");
+    }
+
     /** A file of version 1, as users have stored it. */
     @Test
     void aStoredCalibrationKeepsItsMeaning() throws IOException {

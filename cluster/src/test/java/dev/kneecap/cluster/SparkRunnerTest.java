@@ -40,7 +40,8 @@ class SparkRunnerTest {
                 .setMaster("local-cluster[2,1,1024]")
                 .set("spark.driver.host", "127.0.0.1")
                 .set("spark.driver.bindAddress", "127.0.0.1")
-                .set("spark.ui.enabled", "false").set("spark.log.level", "OFF")
+                .set("spark.ui.enabled", "false")
+                .set("spark.log.level", "OFF")
                 .set("spark.master.rest.enabled", "false")
                 .set("spark.executor.extraJavaOptions", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
                 .set("spark.executor.extraClassPath", System.getProperty("java.class.path")));

@@ -16,6 +16,18 @@ import java.util.stream.Stream;
 public record Agreement(String name, Axis axis, Map<Figure, Latency> latencies, List<ComparedPoint> points) {
     public static final Axis REQUESTS = new Axis("requests");
 
+    /** Beyond this median error, the fit has missed something about the server. */
+    private static final double POOR_ERROR = 0.15;
+
+    /** The figures that it does not reproduce even where it saw them. */
+    public List<Figure> missed() {
+        return figures().stream()
+                .filter(figure -> fitErrors(figure)
+                        .filter(errors -> errors.median() > POOR_ERROR)
+                        .isPresent())
+                .toList();
+    }
+
     /** Those that some point has a value of. */
     public List<Figure> figures() {
         return Stream.of(Figure.values())

@@ -171,9 +171,15 @@ public final class Calibrate {
                         result.points().stream(), predictions.apply(found, result.support()).stream())
                 .sorted(Comparator.comparingDouble(ComparedPoint::load))
                 .toList();
+        var agreement = new Agreement(name, evidence.axis(), evidence.latencies(), points);
         return new Calibrated(
-                new CalibrationFile(backend.model(), settings, found.applyTo(backend.server()), result.support()),
-                new Agreement(name, evidence.axis(), evidence.latencies(), points),
+                new CalibrationFile(
+                        backend.model(),
+                        settings,
+                        found.applyTo(backend.server()),
+                        result.support(),
+                        agreement.missed()),
+                agreement,
                 List.copyOf(notes));
     }
 

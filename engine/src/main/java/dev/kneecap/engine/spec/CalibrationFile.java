@@ -1,6 +1,8 @@
 package dev.kneecap.engine.spec;
 
 import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.analysis.Keyed;
+import dev.kneecap.analysis.fit.Figure;
 import dev.kneecap.engine.options.Fields;
 import dev.kneecap.engine.options.Range;
 import dev.kneecap.formats.out.JsonValues;
@@ -14,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.function.ToDoubleFunction;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -26,7 +29,8 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param settings the keys of {@code --backend} that describe the server, other than its model
  */
-public record CalibrationFile(ModelConfig model, ObjectNode settings, ServerSpec server, Support support) {
+public record CalibrationFile(
+        ModelConfig model, ObjectNode settings, ServerSpec server, Support support, List<Figure> missed) {
     public static final int VERSION = 1;
 
     private static final String VERSION_KEY = "kneecap_calibration";
@@ -34,7 +38,7 @@ public record CalibrationFile(ModelConfig model, ObjectNode settings, ServerSpec
     private static final Range TERM = new Range("a number above 0", x -> x > 0 && x <= 1e12);
 
     public Calibration calibration() {
-        return new Calibration(server.placement(), server.engine(), support);
+        return new Calibration(server.placement(), server.engine(), support, missed);
     }
 
     /** A term's key in the file, which ends in its unit. */
@@ -68,6 +72,7 @@ public record CalibrationFile(ModelConfig model, ObjectNode settings, ServerSpec
                 .put("most_batch", support.mostBatch())
                 .put("prompt_tokens", support.promptTokens())
                 .put("output_tokens", support.outputTokens());
+        missed.stream().map(Figure::key).forEach(json.putArray("missed")::add);
         return json;
     }
 
@@ -117,6 +122,10 @@ public record CalibrationFile(ModelConfig model, ObjectNode settings, ServerSpec
                         bound.applyAsDouble("least_batch"),
                         bound.applyAsDouble("most_batch"),
                         bound.applyAsDouble("prompt_tokens"),
-                        bound.applyAsDouble("output_tokens")));
+                        bound.applyAsDouble("output_tokens")),
+                json.path("missed")
+                        .valueStream()
+                        .map(key -> Keyed.parse(Figure.class, key.asString(""), "figure"))
+                        .toList());
     }
 }

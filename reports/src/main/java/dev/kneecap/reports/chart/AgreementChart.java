@@ -44,9 +44,8 @@ public final class AgreementChart {
         chart.setXAxisTitle(Words.printable(agreement.axis().name()));
         chart.setYAxisTitle(Words.figure(agreement, figure));
         Picture.style(chart.getStyler());
-        chart.getStyler()
-                .setxAxisTickLabelsFormattingFunction(Words::number)
-                .setyAxisTickLabelsFormattingFunction(Words::number);
+        // With a formatting function, XChart would put linear ticks on a logarithmic axis.
+        chart.getStyler().setDecimalPattern("#,##0.###");
         add(chart, "simulated", points, point -> point.predicted().get(figure))
                 .ifPresent(series -> series.setMarker(SeriesMarkers.NONE).setLineColor(SIMULATED));
         add(chart, "measured", points, point -> point.measured().get(figure))
@@ -73,7 +72,7 @@ public final class AgreementChart {
                 .setXAxisLogarithmic(
                         points.getLast().load() > WIDE * points.getFirst().load())
                 .setYAxisLogarithmic(wide)
-                .setYAxisMin(wide ? values.getMin() : 0);
+                .setYAxisMin(wide ? Math.pow(10, Math.floor(Math.log10(values.getMin()))) : 0);
         return chart;
     }
 

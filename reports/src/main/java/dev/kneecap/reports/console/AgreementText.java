@@ -12,8 +12,6 @@ import java.util.Optional;
 
 /** A calibration for a terminal: its terms, its points and its errors. */
 public final class AgreementText {
-    /** Beyond this, the fit has missed something about the server. */
-    private static final double POOR_ERROR = 0.15;
 
     /** A fitted term, beside the catalogue's value. */
     public record Term(String name, double fitted, double catalogue) {}
@@ -33,15 +31,10 @@ public final class AgreementText {
                 .append(errors(agreement));
         notes.forEach(
                 note -> text.append("\nNote: ").append(Words.printable(note)).append('.'));
-        for (Figure figure : agreement.figures()) {
-            if (agreement
-                    .fitErrors(figure)
-                    .filter(errors -> errors.median() > POOR_ERROR)
-                    .isPresent()) {
-                text.append("\nThe fit misses ")
-                        .append(Words.figure(agreement, figure))
-                        .append(", so do not rely on it; check --backend, --data and --profile.");
-            }
+        for (Figure figure : agreement.missed()) {
+            text.append("\nThe fit misses ")
+                    .append(Words.figure(agreement, figure))
+                    .append(", so do not rely on it; check --backend, --data and --profile.");
         }
         return text.toString().stripTrailing() + "\n";
     }

@@ -13,7 +13,8 @@ final class Router {
 
     private static final double MOST_OVER_MEAN_LOAD = 1.25;
     private static final int LOAD_SLACK = 2;
-    private static final int REMEMBERED_PIECES = 1 << 20;
+    /** For each replica: several times what a pool holds, at a trace's 512 tokens a piece. */
+    private static final int REMEMBERED_PIECES = 8192;
 
     private final Replicas replicas;
     private final IntUnaryOperator inFlight;
@@ -61,7 +62,7 @@ final class Router {
         for (int piece = path.pieces() - 1; piece >= 0; piece--) {
             lastSentTo.putLast(path.key(piece), chosen);
         }
-        while (lastSentTo.size() > REMEMBERED_PIECES) {
+        while (lastSentTo.size() > REMEMBERED_PIECES * replicas.count()) {
             lastSentTo.pollFirstEntry();
         }
         return chosen;

@@ -86,8 +86,9 @@ public final class SweepEvidence implements Evidence {
         }
         PointPlan plan = planAt.apply(point.load());
         // In overload a queue grows for as long as the point lasts, so without that length its wait says nothing.
-        boolean unbounded =
-                point.isOverloaded() && !plan.isSized() && plan.load().maxConcurrency() == Load.NO_CAP;
+        boolean unbounded = !plan.isSized()
+                && (point.isUnthrottled()
+                        || (point.isOverloaded() && plan.load().maxConcurrency() == Load.NO_CAP));
         return switch (figure) {
             case THROUGHPUT -> curve.throughputOrigin() != Origin.DERIVED;
             case TTFT, E2E -> !unbounded;

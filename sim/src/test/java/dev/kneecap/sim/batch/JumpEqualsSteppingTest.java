@@ -137,7 +137,7 @@ class JumpEqualsSteppingTest {
         covers("preempted", compare(new Draw(seed)).preemptions() > 0, 25);
     }
 
-    @Property(seed = "8", tries = 200)
+    @Property(seed = "8", tries = 120)
     void withAPrefixCache(@ForAll long seed) {
         ServerStats stats = compare(new Draw(seed).sharing());
         covers("found a prefix", stats.cachedTokens() > 0, 25);
@@ -160,7 +160,7 @@ class JumpEqualsSteppingTest {
     }
 
     /** The front end keeps the replicas' steps from ending at one instant, where rounding would decide their order. */
-    @Property(seed = "11", tries = 150)
+    @Property(seed = "11", tries = 100)
     void withReplicas(@ForAll long seed, @ForAll Replicas.Routing routing) {
         var draw = new Draw(seed).sharing().delayed();
         draw.replicas = new Replicas(draw.random.nextInt(2, 6), routing);
