@@ -63,7 +63,7 @@ public final class Kneecap {
         } catch (UnsatisfiedLinkError e) {
             // This is how the JDK reports that it has no file descriptor left to load a part of itself with.
             System.err.println("kneecap: " + e.getMessage());
-            status = FAILED;
+            return FAILED;
         } catch (OutOfMemoryError e) {
             System.err.println("kneecap: out of memory; make the job smaller, or set KNEECAP_JAVA_OPTS=-Xmx8g");
             return FAILED;
