@@ -46,7 +46,8 @@ public final class TiledProduct {
     private final int runColumns;
 
     private final float scaleGain;
-    private final Slice[] slices;
+    private final int tallest;
+private final Slice[] slices;
 
     /** Interleaved left rows are read in order of address, which is faster, but only {@link #interleave} writes them. */
     public TiledProduct(Panels layout, Join join, int leftRows, boolean interleaved) {
@@ -61,13 +62,19 @@ public final class TiledProduct {
         boolean allPanels = leftRows == 1 && layout.precision.isQuantized();
         runColumns = allPanels ? layout.columns : layout.panelColumns;
         scaleGain = Scales.gain(layout.precision);
-        slices = new Slice[Math.ceilDiv(leftRows, layout.folded ? MAX_FOLDED_ROWS : MAX_ROWS)];
+        tallest = Math.min(leftRows, layout.folded ? MAX_FOLDED_ROWS : MAX_ROWS);
+slices = new Slice[Math.ceilDiv(leftRows, tallest)];
         Arrays.setAll(slices, i -> slice(allPanels ? RowLoop.class : TileLoop.class, i));
     }
 
-    private Slice slice(Class<? extends TileKernel> template, int index) {
-        int first = index * leftRows / slices.length;
-        int height = (index + 1) * leftRows / slices.length - first;
+    /** Only the first slice waits for memory, so it takes all the rows that it can. The others share the rest evenly. */
+private int firstRow(int slice) {
+return slice <= 1 ? slice * tallest : tallest + (slice - 1) * (leftRows - tallest) / (slices.length - 1);
+}
+
+private Slice slice(Class<? extends TileKernel> template, int index) {
+        int first = firstRow(index);
+        int height = firstRow(index + 1) - first;
         int steps = layout.folded ? layout.tileRows / 2 : layout.tileRows;
         var variant = new Variant(template, layout.precision, layout.folded, steps, height, interleaved);
         return new Slice(variant.kernel(), first, height);
