@@ -50,10 +50,9 @@ public final class RooflineChart {
         chart.setXAxisTitle("Operations for each byte read");
         chart.setYAxisTitle("GFLOP/s");
         chart.getStyler().setXAxisLogarithmic(true).setYAxisLogarithmic(true);
-        chart.getStyler().setXAxisLogarithmicDecadeOnly(false).setYAxisLogarithmicDecadeOnly(false);
-        chart.getStyler()
-                .setxAxisTickLabelsFormattingFunction(RooflineChart::tick)
-                .setyAxisTickLabelsFormattingFunction(RooflineChart::tick);
+        
+        // A formatting function would make XChart space the ticks as on a linear axis.
+chart.getStyler().setXAxisDecimalPattern("0.##").setYAxisDecimalPattern("0.##");
         chart.getStyler().setPlotGridLinesColor(new Color(0xE6E6E6)).setPlotGridLinesStroke(new BasicStroke(1));
         chart.getStyler().setChartBackgroundColor(Color.WHITE).setMarkerSize(9);
 
@@ -108,9 +107,4 @@ public final class RooflineChart {
         return row.flops() / row.bytes();
     }
 
-    /** Labels 1, 2 and 5 in each decade. */
-    private static String tick(double value) {
-        String text = Words.number(value);
-        return text.matches("[0.]*[125]0*") ? text : " ";
-    }
 }
