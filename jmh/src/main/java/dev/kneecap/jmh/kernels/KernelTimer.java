@@ -113,7 +113,7 @@ public record KernelTimer(
                 .forks(forks)
                 .jvmArgs(args.toArray(String[]::new))
                 // With no core to spare, the JIT's own threads slow a team until they are done.
-.warmupIterations(work.threads() > 1 ? 12 : 2)
+                .warmupIterations(work.threads() > 1 ? 12 : 2)
                 .warmupTime(TimeValue.milliseconds(100))
                 .measurementIterations(quick ? 5 : 10)
                 .measurementTime(TimeValue.milliseconds(quick ? 60 : 100))

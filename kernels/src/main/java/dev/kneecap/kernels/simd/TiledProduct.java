@@ -47,7 +47,7 @@ public final class TiledProduct {
 
     private final float scaleGain;
     private final int tallest;
-private final Slice[] slices;
+    private final Slice[] slices;
 
     /** Interleaved left rows are read in order of address, which is faster, but only {@link #interleave} writes them. */
     public TiledProduct(Panels layout, Join join, int leftRows, boolean interleaved) {
@@ -63,16 +63,16 @@ private final Slice[] slices;
         runColumns = allPanels ? layout.columns : layout.panelColumns;
         scaleGain = Scales.gain(layout.precision);
         tallest = Math.min(leftRows, layout.folded ? MAX_FOLDED_ROWS : MAX_ROWS);
-slices = new Slice[Math.ceilDiv(leftRows, tallest)];
+        slices = new Slice[Math.ceilDiv(leftRows, tallest)];
         Arrays.setAll(slices, i -> slice(allPanels ? RowLoop.class : TileLoop.class, i));
     }
 
     /** Only the first slice waits for memory, so it takes all the rows that it can. The others share the rest evenly. */
-private int firstRow(int slice) {
-return slice <= 1 ? slice * tallest : tallest + (slice - 1) * (leftRows - tallest) / (slices.length - 1);
-}
+    private int firstRow(int slice) {
+        return slice <= 1 ? slice * tallest : tallest + (slice - 1) * (leftRows - tallest) / (slices.length - 1);
+    }
 
-private Slice slice(Class<? extends TileKernel> template, int index) {
+    private Slice slice(Class<? extends TileKernel> template, int index) {
         int first = firstRow(index);
         int height = firstRow(index + 1) - first;
         int steps = layout.folded ? layout.tileRows / 2 : layout.tileRows;

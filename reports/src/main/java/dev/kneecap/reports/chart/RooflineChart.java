@@ -50,9 +50,9 @@ public final class RooflineChart {
         chart.setXAxisTitle("Operations for each byte read");
         chart.setYAxisTitle("GFLOP/s");
         chart.getStyler().setXAxisLogarithmic(true).setYAxisLogarithmic(true);
-        
+
         // A formatting function would make XChart space the ticks as on a linear axis.
-chart.getStyler().setXAxisDecimalPattern("0.##").setYAxisDecimalPattern("0.##");
+        chart.getStyler().setXAxisDecimalPattern("0.##").setYAxisDecimalPattern("0.##");
         chart.getStyler().setPlotGridLinesColor(new Color(0xE6E6E6)).setPlotGridLinesStroke(new BasicStroke(1));
         chart.getStyler().setChartBackgroundColor(Color.WHITE).setMarkerSize(9);
 
@@ -106,5 +106,4 @@ chart.getStyler().setXAxisDecimalPattern("0.##").setYAxisDecimalPattern("0.##");
     private static double intensity(KernelTiming row) {
         return row.flops() / row.bytes();
     }
-
 }
