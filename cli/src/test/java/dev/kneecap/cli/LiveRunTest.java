@@ -180,25 +180,7 @@ class LiveRunTest {
     @Test
     void ctrlCLeavesAValidReportAndExits130() throws Exception {
         Path report = folder.resolve("a.json");
-        Process run = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Kneecap.class.getName(),
-                        "run",
-                        "--backend",
-                        "target=" + url(),
-                        "--data",
-                        "prompt_tokens=8,output_tokens=8",
-                        "--profile",
-                        "kind=concurrent,streams=1,2",
-                        "--constraint",
-                        "kind=max_duration,seconds=0.5,600",
-                        "--output",
-                        report.toString())
-                .redirectErrorStream(true)
-                .redirectOutput(folder.resolve("log").toFile())
-                .start();
+        Process run = Subprocess.start(folder, "run --backend target=" + url() + " --data prompt_tokens=8,output_tokens=8 --profile kind=concurrent,streams=1,2 --constraint kind=max_duration,seconds=0.5,600 --output " + report);
         try {
             while (run.isAlive() && !Files.exists(report)) {
                 Thread.sleep(50);

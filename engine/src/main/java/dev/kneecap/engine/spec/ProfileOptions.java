@@ -34,7 +34,7 @@ final class ProfileOptions {
     private static final Range BURSTINESS = new Range("a number from 0.01 to 100", x -> x >= 0.01 && x <= 100);
     private static final double SIMULATED_PRECISION = 0.02;
     private static final int SIMULATED_POINTS = 24;
-    private static final int SIMULATED_POINT_REQUESTS = 5000;
+    private static final int SIMULATED_POINT_REQUESTS = 20_000;
     private static final int QUEUE_POINT_REQUESTS = 100_000;
     /** The most requests that a simulated point gets, over the least. */
     private static final int SIMULATED_SPAN = 10;

@@ -1,5 +1,7 @@
 package dev.kneecap.load.progress;
 
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.CountDownLatch;
 import dev.kneecap.analysis.BadInputException;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -68,6 +70,7 @@ public final class ProgressEndpoint implements AutoCloseable {
     private final Address address;
     private final Consumer<String> warnings;
     private final Thread sender;
+private final CountDownLatch started = new CountDownLatch(1);
     private volatile double percent;
     private volatile boolean closing;
     private boolean warned;
@@ -94,7 +97,8 @@ public final class ProgressEndpoint implements AutoCloseable {
                 .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
         try {
             HttpClient client = vertx.createHttpClient(clientOptions());
-            double sent = -1;
+            started.countDown();
+double sent = -1;
             long dueNanos = System.nanoTime();
             while (!closing || percent > sent) {
                 double latest = percent;
@@ -111,7 +115,8 @@ public final class ProgressEndpoint implements AutoCloseable {
         } catch (RuntimeException e) {
             warn(e.getClass().getSimpleName());
         } finally {
-            var _ = vertx.close();
+            started.countDown();
+var _ = vertx.close();
         }
     }
 
@@ -156,7 +161,9 @@ public final class ProgressEndpoint implements AutoCloseable {
     public void close() {
         closing = true;
         try {
-            var _ = sender.join(LAST_WAIT);
+            // After a very short run the client may still be loading, which is no fault of the endpoint's.
+var _ = started.await(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+var _ = sender.join(LAST_WAIT);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
