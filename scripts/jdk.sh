@@ -27,10 +27,12 @@ find_jdk() {
 find_jdk || exit 1
 export JAVA_HOME
 
-# launch JAR CLASS_DATA ARGUMENT...
-# The class-data archive halves start-up. The JVM would log its notices about it to standard output.
+# launch JAR CLASS_DATA_PREFIX ARGUMENT...
+# A class-data archive halves start-up. It holds what its first run loaded, so each command has its own.
+# The JVM would log its notices about it to standard output.
 launch() {
-  local jar=$1 class_data=$2
+  local jar=$1 class_data=$2-help.jsa
+  [[ ${3:-} =~ ^(run|analyze|benchmark|compare|calibrate|plan)$ && " $* " != *" --help "* ]] && class_data=$2-$3.jsa
   shift 2
   # shellcheck disable=SC2086
   exec "$JAVA_HOME/bin/java" -XX:+AutoCreateSharedArchive -XX:SharedArchiveFile="$class_data" -Xlog:disable \

@@ -180,7 +180,11 @@ class LiveRunTest {
     @Test
     void ctrlCLeavesAValidReportAndExits130() throws Exception {
         Path report = folder.resolve("a.json");
-        Process run = Subprocess.start(folder, "run --backend target=" + url() + " --data prompt_tokens=8,output_tokens=8 --profile kind=concurrent,streams=1,2 --constraint kind=max_duration,seconds=0.5,600 --output " + report);
+        Process run = Subprocess.start(
+                folder,
+                "run --backend target=" + url()
+                        + " --data prompt_tokens=8,output_tokens=8 --profile kind=concurrent,streams=1,2 --constraint kind=max_duration,seconds=0.5,600 --output "
+                        + report);
         try {
             while (run.isAlive() && !Files.exists(report)) {
                 Thread.sleep(50);

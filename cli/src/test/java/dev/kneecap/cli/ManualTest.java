@@ -1,24 +1,28 @@
 package dev.kneecap.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.stream.Stream;
-import dev.kneecap.load.serve.SimulatedEndpoint;
+
 import dev.kneecap.engine.spec.SimBackend;
-import java.util.regex.Pattern;
-import java.nio.file.Path;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.List;
+import dev.kneecap.load.serve.SimulatedEndpoint;
 import java.io.IOException;
 import java.nio.file.Files;
-import org.junit.jupiter.api.BeforeAll;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-/** Runs the commands that the README and the manual show, in their order, with local files and a local server. */
+
+/** Runs the commands that the README and the manual show, in their order, with local files and a local server. Long ones are cut down. */
 @Timeout(300)
 class ManualTest {
     private static final Pattern COMMAND = Pattern.compile("(?m)^    (?:scripts/)?kneecap (.*?)(?: +#.*)?$");
+    private static final Pattern VARIABLE = Pattern.compile("(?m)^    ([A-Z]+)=(\\S+)$");
     /** These need a GPU, a fixed port or minutes of timing, and have tests of their own. Here they are only parsed. */
     private static final Pattern PARSED_ONLY = Pattern.compile("^(kernels|serve|reference)\\b|kernels=");
 
@@ -29,7 +33,7 @@ class ManualTest {
 
     @BeforeAll
     static void start() {
-        server = SimulatedEndpoint.start(SimBackend.parse("model=llama-3.2-1b").deployment(), "127.0.0.1", 0);
+        server = SimulatedEndpoint.start(SimBackend.parse("gpu=a100").deployment(), "127.0.0.1", 0);
     }
 
     @AfterAll
@@ -39,24 +43,36 @@ class ManualTest {
 
     static List<Path> pages() throws IOException {
         try (Stream<Path> docs = Files.list(Path.of("../docs"))) {
-            return Stream.concat(Stream.of(Path.of("../README.md")), docs.filter(Files::isRegularFile).sorted()).toList();
+            return Stream.concat(
+                            Stream.of(Path.of("../README.md")),
+                            docs.filter(Files::isRegularFile).sorted())
+                    .toList();
         }
     }
 
     @ParameterizedTest
     @MethodSource("pages")
     void everyCommandWorks(Path page) throws IOException, InterruptedException {
-        List<String> commands = COMMAND.matcher(Files.readString(page).replaceAll("\\\\\n", "")).results().map(found -> found.group(1)).toList();
+        String text = Files.readString(page).replaceAll("\\\\\n", "");
+        for (MatchResult variable : VARIABLE.matcher(text).results().toList()) {
+            text = text.replace("$" + variable.group(1), variable.group(2));
+        }
+        List<String> commands =
+                COMMAND.matcher(text).results().map(found -> found.group(1)).toList();
         if (!commands.isEmpty()) {
             writeFilesThatUsersHave();
         }
         for (String command : commands) {
             if (PARSED_ONLY.matcher(command).find()) {
                 String[] words = Subprocess.words(command).toArray(String[]::new);
-                assertThat(Kneecap.commandLine(words).parseArgs(words).hasSubcommand()).as(command).isTrue();
+                assertThat(Kneecap.commandLine(words).parseArgs(words).hasSubcommand())
+                        .as(command)
+                        .isTrue();
             } else {
                 int status = Subprocess.start(folder, local(command)).waitFor();
-                assertThat(status).as("%s%n%s", command, Files.readString(folder.resolve("log"))).isZero();
+                assertThat(status)
+                        .as("%s%n%s", command, Files.readString(folder.resolve("log")))
+                        .isZero();
             }
         }
     }
@@ -64,20 +80,31 @@ class ManualTest {
     @ParameterizedTest
     @MethodSource("pages")
     void everyLinkLeadsToAFile(Path page) throws IOException {
-        assertThat(Pattern.compile("]\\((?!http)([^)#]+)").matcher(Files.readString(page)).results())
-                .allSatisfy(link -> assertThat(page.resolveSibling(link.group(1))).exists());
+        assertThat(Pattern.compile("]\\((?!http)([^)#]+)")
+                        .matcher(Files.readString(page))
+                        .results())
+                .allSatisfy(
+                        link -> assertThat(page.resolveSibling(link.group(1))).exists());
     }
 
     private static String local(String command) {
         if (command.contains("localhost:8000")) {
-            return command.replace("localhost:8000", "127.0.0.1:" + server.port()) + " --max-total-seconds 3";
+            return command.replace("localhost:8000", "127.0.0.1:" + server.port())
+                            .replaceAll("seconds=\\d+", "seconds=1")
+                    + " --max-total-seconds 4";
+        }
+        if (command.startsWith("plan")) {
+            return command.replaceAll("--max-num-\\S+ +\\S+", "") + " --max-num-seqs 128 --max-num-batched-tokens 2048";
         }
         return command.startsWith("validate") ? command + " --trials 1" : command;
     }
 
     private void writeFilesThatUsersHave() throws IOException {
-        for (String name : List.of("benchmarks", "h100", "a100", "main", "branch")) {
-            Invocation.in(folder, "run --profile kind=concurrent,streams=1,8,64 --constraint kind=max_requests,count=128 --output " + name + ".json");
+        for (String name : List.of("benchmarks", "h100", "a100", "main", "branch", "live")) {
+            Invocation.in(
+                    folder,
+                    "run --profile kind=concurrent,streams=1,8,64 --constraint kind=max_requests,count=128 --output "
+                            + name + ".json");
         }
         Files.writeString(folder.resolve("bench.yaml"), "spec: {profile: {kind: poisson, rate: [4, 8]}}");
         Files.writeString(folder.resolve("mine.csv"), "qps,output_tokens_per_s,ttft_ms\n1,250,40\n2,500,45\n");
@@ -94,7 +121,8 @@ class ManualTest {
                     {"backend": "vllm", "model_id": "m", "num_prompts": 400, "request_rate": "inf", "max_concurrency": %d,
                      "duration": %d, "completed": 400, "total_input_tokens": 40000, "total_output_tokens": 40000,
                      "request_throughput": %d, "output_throughput": %d, "median_ttft_ms": 50, "p99_ttft_ms": 90, "median_tpot_ms": 9.6}
-                    """.formatted(runs.equals("runs") ? 32 : load, 400 / load, load, 100 * load));
+                    """.formatted(
+                                runs.equals("runs") ? 32 : load, 400 / load, load, 100 * load));
             }
         }
     }

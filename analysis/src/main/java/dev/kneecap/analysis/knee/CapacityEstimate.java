@@ -26,7 +26,7 @@ public final class CapacityEstimate {
 
     private static final double SHORT_POINT_NOISE = 0.05;
     private static final double UNKNOWN_NOISE = 0.03;
-private static final double SURE = 2;
+    private static final double SURE = 2;
     /** Arrivals bunch differently in each point, which acts like an error in its rate, this large beside its throughput's. */
     private static final double BUNCHING = 0.7;
 
@@ -113,7 +113,9 @@ private static final double SURE = 2;
                 && (ownRates ? EXCUSABLE : Set.of(Caveat.TOO_SHORT, Caveat.UNVERIFIED)).containsAll(point.caveats());
     }
 
-    private double servedNoise(OperatingPoint point) { return Math.max( point.relativeThroughputError().orElse(curve.origin() == Origin.EXACT ? 0 : UNKNOWN_NOISE),
+    private double servedNoise(OperatingPoint point) {
+        return Math.max(
+                point.relativeThroughputError().orElse(curve.origin() == Origin.EXACT ? 0 : UNKNOWN_NOISE),
                 point.caveats().contains(Caveat.TOO_SHORT) ? SHORT_POINT_NOISE : 0);
     }
 

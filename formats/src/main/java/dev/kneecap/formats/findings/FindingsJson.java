@@ -50,11 +50,6 @@ public final class FindingsJson {
         return array(findings, FindingsJson::curve);
     }
 
-    /** The curves that {@link #curves} was given, with nothing lost. */
-    public static List<Curve> readCurves(JsonNode curvesArray) {
-        return SavedCurves.read(curvesArray);
-    }
-
     private static ObjectNode curve(Findings findings) {
         Curve curve = findings.curve();
         ObjectNode node = NODES.objectNode()

@@ -89,7 +89,6 @@ class FindingsJsonTest {
         for (ObjectMapper mapper : List.of(new JsonMapper(), new YAMLMapper())) {
             JsonNode saved = mapper.readTree(mapper.writeValueAsString(document));
             assertThat(SavedCurves.ofReport(saved)).containsExactly(CURVE);
-            assertThat(FindingsJson.readCurves(saved.get("curves"))).containsExactly(CURVE);
         }
     }
 

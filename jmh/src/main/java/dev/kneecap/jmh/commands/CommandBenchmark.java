@@ -23,6 +23,7 @@ import java.util.function.IntFunction;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Prints the wall time, CPU time and peak memory of each job at each size, as a Markdown table. It needs GNU time. */
@@ -66,6 +67,10 @@ public final class CommandBenchmark {
         var costs = new ArrayList<Job.Cost>();
         for (int size : job.sizes()) {
             Job.Timed work = job.action().apply(size);
+            if (costs.isEmpty() && !job.name().matches("reference|kernels.*")) {
+                // A command's first run also writes its start-up cache.
+                var _ = work.run();
+            }
             var runs = new ArrayList<>(List.of(work.run()));
             while (runs.size() < REPEATS && runs.getFirst().wallSeconds() < REPEAT_UNDER_SECONDS) {
                 runs.add(work.run());
@@ -99,7 +104,7 @@ public final class CommandBenchmark {
                 new Job("a bare picocli program", "", ONCE, _ -> Costs.ofProcess(samples.folder(), bare)),
                 command("--help", "", ONCE, _ -> "--help"),
                 command("config", "", ONCE, _ -> "config"),
-                command("run", "", ONCE, _ -> "run"),
+                command("run, no options", "", ONCE, _ -> "run"),
                 command(
                         "run, simulated",
                         "requests",
@@ -146,6 +151,21 @@ public final class CommandBenchmark {
                         "requests",
                         List.of(100, 20_000, 200_000),
                         size -> "compare " + samples.report(size) + " " + samples.report(size)),
+                command(
+                        "calibrate",
+                        "points",
+                        List.of(3, 6, 60),
+                        size ->
+                                "calibrate --backend kind=sim --data prompt_tokens=256,output_tokens=128 --no-leave-one-out --output cal.json "
+                                        + samples.batchedSweep(size)),
+                command(
+                        "plan",
+                        "batch caps",
+                        List.of(1, 3, 30),
+                        size -> "plan --demand 50 --slo ttft_p95=1s --price h100=2.5 --max-num-seqs "
+                                + IntStream.rangeClosed(1, size)
+                                        .mapToObj(i -> String.valueOf(24 + 8 * i))
+                                        .collect(Collectors.joining(","))),
                 command("validate", "trials", List.of(1, 24, 240), size -> "validate --trials " + size),
                 command("reference", "", ONCE, _ -> "reference"),
                 command("kernels --quick", "", ONCE, _ -> "kernels --quick"));

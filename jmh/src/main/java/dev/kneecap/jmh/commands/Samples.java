@@ -31,6 +31,17 @@ record Samples(Path folder) {
                 }));
     }
 
+    /** A server whose steps slow down as its batch grows. */
+    Path batchedSweep(int points) {
+        return write(
+                "batched-" + points + ".csv",
+                "axis,load,output_tokens_per_s,tpot_ms",
+                IntStream.rangeClosed(1, points)
+                        .map(i -> 180 * i / points)
+                        .mapToObj(streams -> "concurrency," + streams + "," + 980 * streams / (8 + 0.07 * streams) + ","
+                                + (8 + 0.07 * streams)));
+    }
+
     Path trace(int requests) {
         var random = new SplittableRandom(requests);
         return write(

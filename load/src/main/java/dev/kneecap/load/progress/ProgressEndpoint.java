@@ -1,7 +1,5 @@
 package dev.kneecap.load.progress;
 
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.CountDownLatch;
 import dev.kneecap.analysis.BadInputException;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -19,6 +17,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -70,7 +70,7 @@ public final class ProgressEndpoint implements AutoCloseable {
     private final Address address;
     private final Consumer<String> warnings;
     private final Thread sender;
-private final CountDownLatch started = new CountDownLatch(1);
+    private final CountDownLatch started = new CountDownLatch(1);
     private volatile double percent;
     private volatile boolean closing;
     private boolean warned;
@@ -98,7 +98,7 @@ private final CountDownLatch started = new CountDownLatch(1);
         try {
             HttpClient client = vertx.createHttpClient(clientOptions());
             started.countDown();
-double sent = -1;
+            double sent = -1;
             long dueNanos = System.nanoTime();
             while (!closing || percent > sent) {
                 double latest = percent;
@@ -116,7 +116,7 @@ double sent = -1;
             warn(e.getClass().getSimpleName());
         } finally {
             started.countDown();
-var _ = vertx.close();
+            var _ = vertx.close();
         }
     }
 
@@ -162,8 +162,8 @@ var _ = vertx.close();
         closing = true;
         try {
             // After a very short run the client may still be loading, which is no fault of the endpoint's.
-var _ = started.await(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
-var _ = sender.join(LAST_WAIT);
+            var _ = started.await(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+            var _ = sender.join(LAST_WAIT);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
