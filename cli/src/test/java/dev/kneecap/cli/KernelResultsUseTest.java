@@ -108,6 +108,14 @@ class KernelResultsUseTest {
     }
 
     @Test
+    void keysMayComeInAnyOrder() throws IOException {
+        String row = row(1, 1000, 1).replace("\"jmhVersion\": \"1.37\",", "");
+
+        assertThat(JmhFile.read(Path.of(file("a.json", "[" + row + "]"))).rows())
+                .hasSize(1);
+    }
+
+    @Test
     void analyzeFindsTheKneeOfABatchSweep() throws IOException {
         assertThat(kneecap("analyze", result("a.json", 1), "--json")).isZero();
         assertThat(json().at("/curves")).hasSize(1);

@@ -9,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import tools.jackson.core.JacksonException;
@@ -37,15 +36,23 @@ public final class JmhFile {
 
     private JmhFile() {}
 
-    /** Whether the file begins as JMH's JSON does. */
+    /** Whether the file is a list that starts with one of JMH's results, with its keys in any order. */
     public static boolean recognises(Path file) {
         if (!Files.isRegularFile(file)) {
             return false;
         }
         try (JsonParser parser = JsonMapper.shared().createParser(file)) {
-            return parser.nextToken() == JsonToken.START_ARRAY
-                    && parser.nextToken() == JsonToken.START_OBJECT
-                    && Set.of("jmhVersion", "benchmark").contains(String.valueOf(parser.nextName()));
+            if (parser.nextToken() != JsonToken.START_ARRAY || parser.nextToken() != JsonToken.START_OBJECT) {
+                return false;
+            }
+            for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+                if (name.equals("jmhVersion") || name.equals("primaryMetric")) {
+                    return true;
+                }
+                parser.nextToken();
+                parser.skipChildren();
+            }
+            return false;
         } catch (JacksonException _) {
             return false;
         }
