@@ -103,7 +103,7 @@ class CalibrateCommandTest {
                         "--output",
                         report)
                 .json();
-        JsonNode fit = Invocation.of("calibrate", report, "--backend", SERVER, "--json")
+        JsonNode fit = Invocation.of("calibrate", report, "--backend", SERVER.replace("kind=sim,", ""), "--json")
                 .json()
                 .get("fit");
         assertThat(fit.at("/leave_one_out_error/tpot/median").asDouble(1)).isLessThan(0.05);
@@ -178,6 +178,7 @@ class CalibrateCommandTest {
         assertThat(calibrate(log.replace("\n30,500,101,120", "\n30,500,101,5000"), "log.csv")
                         .err())
                 .contains("line 5", "before the first");
+        assertThat(calibrate(log.replace("e2e_ms", "other"), "log.csv").err()).contains("needs a column", "e2e_ms");
     }
 
     @Test

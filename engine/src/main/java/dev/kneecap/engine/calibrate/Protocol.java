@@ -58,7 +58,7 @@ final class Protocol {
         ObjectNode saved = saved(options.source().files().getFirst());
         JsonNode given = options.measuredWith().tree().path("spec");
         Predicate<String> isGiven = options.measuredWith()::has;
-        var run = new RunOptions().backend(options.backend());
+        var run = new RunOptions();
         if (!isGiven.test("data") && !saved.has("data")) {
             run.data(meanLengths(sweep.lengths()));
         }

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A table with a row for each request: its lengths, its arrival, and when its first and last tokens came. */
 public final class TimingLog {
@@ -30,7 +31,9 @@ public final class TimingLog {
 
     private static final Table.Expected EXPECTED = new Table.Expected(
             "a row for each request, with arrival_s, input_tokens, output_tokens, and ttft_ms and e2e_ms or first_token_s and last_token_s",
-            header -> ROLES.stream().allMatch(names -> names.stream().anyMatch(header::has)),
+            header -> !header.has("load")
+                    && ARRIVAL.stream().anyMatch(header::has)
+                    && Stream.concat(FIRST.stream(), LAST.stream()).anyMatch(header::has),
             key -> ROLES.stream().anyMatch(names -> names.contains(key)));
 
     private TimingLog() {}
@@ -107,6 +110,9 @@ public final class TimingLog {
     }
 
     private static String key(Row row, List<String> names) {
-        return names.stream().filter(row.header()::has).findFirst().orElse(names.getFirst());
+        return names.stream()
+                .filter(row.header()::has)
+                .findFirst()
+                .orElseThrow(() -> row.fault("a log of requests needs a column " + String.join(" or ", names)));
     }
 }

@@ -8,8 +8,8 @@ import dev.kneecap.analysis.plan.Offer;
 import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.point.ServerStats;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A second look at a promising candidate: its replicas together behind their router, for longer, and on requests that
@@ -105,13 +105,16 @@ public final class Confirmation {
         List<Slo> broken = trial.broken(beyond);
         boolean waits = broken.isEmpty()
                 || broken.stream().anyMatch(slo -> slo.latency().metric() != Latency.Metric.TPOT);
-        if (waits && Objects.requireNonNull(pressed.kvUsage()).max() >= NEARLY_FULL) {
+        if (waits && isPressed(pressed.kvUsage(), NEARLY_FULL)) {
             return Ceiling.Limit.KV_POOL;
         }
-        return waits
-                        && Objects.requireNonNull(pressed.running()).max()
-                                >= screening.candidate().maxNumSeqs()
+        return waits && isPressed(pressed.running(), screening.candidate().maxNumSeqs())
                 ? Ceiling.Limit.BATCH_CAP
                 : Ceiling.Limit.STEP_TIME;
+    }
+
+    /** A level that touches its limit only in a rare rush is not what holds the server back. */
+    private static boolean isPressed(ServerStats.@Nullable Gauge level, double limit) {
+        return level != null && level.max() >= limit && level.mean() >= limit / 2;
     }
 }
