@@ -78,7 +78,7 @@ public final class Kneecap {
     private static CommandLine commandLine(JobRunner runner, String... args) {
         List<Class<?>> named = COMMANDS.stream()
                 .filter(command -> args.length > 0
-                        && command.getAnnotation(Command.class).name().equals(args[0]))
+                        && command.getSimpleName().toLowerCase(Locale.ROOT).equals(args[0].concat("command")))
                 .toList();
         var program = new CommandLine(new Kneecap(runner));
         program.getCommandSpec()
