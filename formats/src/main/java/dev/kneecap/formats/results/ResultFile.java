@@ -44,13 +44,13 @@ record ResultFile(Path path, List<Sweep> sweeps, List<ToolRun> runs, boolean sav
     /** Empty if the content is of no known kind. */
     static Optional<ResultFile> read(Path file, ReadOptions options, Consumer<String> notes) {
         String sample = Table.sample(file);
-if (Table.isJson(sample) && JmhFile.recognises(file)) {
+        if (Table.isJson(sample) && JmhFile.recognises(file)) {
             List<Curve> sweeps = JmhFile.read(file).batchSweeps(_ -> true);
             BadInputException.require(!sweeps.isEmpty(), file + ": no kernel was timed at three batch sizes or more");
             return Optional.of(
                     new ResultFile(file, sweeps.stream().map(Sweep::of).toList(), List.of(), false));
         }
-boolean yaml = YAML_NAME.matcher(file.toString()).find();
+        boolean yaml = YAML_NAME.matcher(file.toString()).find();
         if (BatchedBench.recognises(sample)) {
             return Optional.of(ofRuns(file, BatchedBench.read(file, notes)));
         }

@@ -4,23 +4,33 @@ import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.FormatSchema;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
-import tools.jackson.dataformat.csv.CsvMapper;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.dataformat.csv.CsvFactory;
 import tools.jackson.dataformat.csv.CsvReadFeature;
 import tools.jackson.dataformat.csv.CsvSchema;
 
 /** Splits text into records of cells, and counts the lines that they take. */
 final class CsvRecords {
-    private static final CsvMapper CSV =
-            CsvMapper.builder().enable(CsvReadFeature.TRIM_SPACES).build();
+    /** A factory and no mapper, which would take longer to start than a small table takes to analyse. */
+    private static final CsvFactory CSV =
+            CsvFactory.builder().enable(CsvReadFeature.TRIM_SPACES).build();
 
     private final JsonParser parser;
     private long nextLine = 1;
 
     CsvRecords(Reader text, char separator) {
-        parser = CSV.reader(CsvSchema.emptySchema().withColumnSeparator(separator))
-                .createParser(text);
+        CsvSchema schema = CsvSchema.emptySchema().withColumnSeparator(separator);
+        parser = CSV.createParser(
+                new ObjectReadContext.Base() {
+                    @Override
+                    public FormatSchema getSchema() {
+                        return schema;
+                    }
+                },
+                text);
     }
 
     long nextLine() {
