@@ -64,6 +64,11 @@ final class CompareCommand implements Callable<Integer> {
                 JmhFile.recognises(before) || JmhFile.recognises(after) ? kernels(limit) : serving(limit);
         spec.commandLine().getOut().flush();
         failures.forEach(failure -> spec.commandLine().getErr().println("kneecap: " + Words.printable(failure)));
+        if (limit != null && failures.isEmpty()) {
+            spec.commandLine()
+                    .getErr()
+                    .println("The gate held: nothing that it judges is worse by more than " + gate + ".");
+        }
         return failures.isEmpty() ? 0 : Kneecap.FAILED;
     }
 

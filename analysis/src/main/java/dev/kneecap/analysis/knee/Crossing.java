@@ -17,6 +17,7 @@ final class Crossing {
     /** A rise of this much log latency between two levels is a cliff, which could be anywhere between them. */
     private static final double CLIFF = 4;
 
+    private static final double LATE_CLIFF = 0.25;
     private static final double FAR_FROM_THE_LIMIT = 0.3;
 
     /**
@@ -98,7 +99,9 @@ final class Crossing {
                 ? random.nextDouble(-1.5, 1)
                 : powerThrough(low, high, third) + POWER_DOUBT * random.nextGaussian();
         if (Double.isInfinite(high.logLatency())) {
-            return loadAt(0, low, high, Math.min(power, -POWER_DOUBT));
+            // A batch can keep its latency down almost until it is full, which no bend in the lower levels foretells.
+            double bent = loadAt(0, low, high, Math.min(power, -POWER_DOUBT));
+            return random.nextDouble() < LATE_CLIFF ? bent + random.nextDouble() * (high.load() - bent) : bent;
         }
         double chord = loadAt(0, low, high, 1);
         // Past a cliff the latency climbs in a straight line, which leads back to where it began, unless it also

@@ -1,5 +1,6 @@
 package dev.kneecap.analysis.knee;
 
+import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.Reading;
 import dev.kneecap.analysis.curve.Wall;
@@ -44,11 +45,20 @@ public record SaturationKnee(
         }
         if (!wall.found()) {
             double load = soonest(target, first > 1 ? readings.get(first - 2) : null, readings.get(first - 1), above);
-            return new SaturationKnee(KneeStatus.AT_LEAST, wall.reason(), load, null);
+            return new SaturationKnee(KneeStatus.AT_LEAST, wall.reason(), Math.min(load, mostServed(curve)), null);
         }
         var fit = new SaturationFit(Reading.ofService(curve));
         return new SaturationKnee(
                 KneeStatus.OK, "throughput reaches 95% of its plateau here", fit.quantile(0.5), fit.interval());
+    }
+
+    /** A rate beyond what was served shows nothing about where the plateau begins. */
+    private static double mostServed(Curve curve) {
+        return curve.throttled().stream()
+                .filter(point -> curve.axis().equals(Axis.RATE) && point.requestsPerSecond() != null)
+                .mapToDouble(point -> Objects.requireNonNull(point.requestsPerSecond()))
+                .max()
+                .orElse(Double.POSITIVE_INFINITY);
     }
 
     /** A curve that bends downwards reaches the target no sooner than if it kept the slope that it had, on log axes. */

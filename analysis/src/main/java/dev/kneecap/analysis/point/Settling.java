@@ -128,7 +128,7 @@ final class Settling {
             batchScale *= 2;
             warmUpBatches /= 2;
         }
-        if (ended < GIVE_UP_SHARE * rule.minRequests()) {
+        if (ended < (rule.dropsMisses() ? GIVE_UP_SHARE : 1) * rule.minRequests()) {
             return false;
         }
         if (rule.dropsMisses() && plainlyMissesAnSlo()) {

@@ -11,10 +11,12 @@ public interface KneeFinder {
     /** Empty if the curve has no knee. Its latency is {@link KnownServer#LATENCY}. */
     Optional<Estimate> find(Curve curve);
 
-    /** The quantity that the finder is after. By default, its own answer on a dense sweep with no noise. */
+    /** The quantity that the finder is after. By default, its own answer on a dense sweep with no noise, and nothing on a curve that is still rising. */
     default OptionalDouble truth(KnownServer server) {
-        return find(server.denseSweep(server.topLoad())).stream()
-                .mapToDouble(Estimate::load)
-                .findFirst();
+        return server.family() == Family.NO_KNEE
+                ? OptionalDouble.empty()
+                : find(server.denseSweep(server.topLoad())).stream()
+                        .mapToDouble(Estimate::load)
+                        .findFirst();
     }
 }

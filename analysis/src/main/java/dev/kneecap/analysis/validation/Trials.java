@@ -63,10 +63,10 @@ public final class Trials {
         Conditions conditions = Conditions.random(random);
         List<Measurement> points = sweep(conditions, conditions.grid().loads(server.topLoad()));
         var scored = new LinkedHashMap<>(finders);
+        // In a closed loop the latency is nearly flat below saturation, and no one would set a limit there.
+        double share = server.knob().isRate() ? random.nextDouble(0.6, 0.95) : random.nextDouble(1.2, 1.7);
         if (withCapacity && server.family() != Family.NO_KNEE) {
-            // In a closed loop the latency is nearly flat below saturation, and no one would set a limit there.
-            double load = server.saturation().orElseThrow()
-                    * (server.knob().isRate() ? random.nextDouble(0.6, 0.95) : random.nextDouble(1.2, 1.7));
+            double load = server.saturation().orElseThrow() * share;
             double limitMs =
                     Objects.requireNonNull(server.exactlyAt(load).latenciesMs().get(KnownServer.LATENCY));
             scored.put("Kneecap capacity", Finders.capacity(new Slo(KnownServer.LATENCY, limitMs * (1 + 1e-9))));

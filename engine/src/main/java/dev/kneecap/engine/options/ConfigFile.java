@@ -12,7 +12,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** A scenario: one of the built-in ones, a JSON or YAML file, or the configuration inside a saved report. */
 final class ConfigFile {
-    private static final long MAX_BYTES = 256L << 20;
+    private static final long MAX_BYTES = 16L << 20;
 
     static final String CHAT =
             "kind=synthetic_text,prompt_tokens=512,prompt_tokens_stdev=128,prompt_tokens_min=1,prompt_tokens_max=1024,"
@@ -39,7 +39,7 @@ final class ConfigFile {
         try {
             BadInputException.require(Files.exists(file), "no such file, and not a built-in scenario (chat, rag)");
             BadInputException.require(
-                    Files.size(file) <= MAX_BYTES, "over 256 MB; copy its 'config' into a file of its own");
+                    Files.size(file) <= MAX_BYTES, "over 16 MB; copy its 'config' into a file of its own");
             JsonNode root = OptionText.structure(Files.readString(file));
             JsonNode options = root.path("config").isObject() ? root.get("config") : root;
             if (!(options instanceof ObjectNode config) || !config.path("spec").isObject()) {

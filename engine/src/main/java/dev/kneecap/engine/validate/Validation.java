@@ -107,16 +107,19 @@ public record Validation(int trials, long seed) implements Jobs<Validation.Round
             Map<String, KneeFinder> finders,
             boolean withSearches,
             RandomGenerator random) {
-        var trials = new Trials(server, random);
+        // Each has its own generator, so that the sweeps are the same with the searches and without.
+        var trials = new Trials(server, new SplittableRandom(random.nextLong()));
+        var searches = new Trials(server, new SplittableRandom(random.nextLong()));
         trials.ofLongerSweep(finders);
         for (int repeat = 0; repeat < repeats; repeat++) {
             trials.ofFinders(finders, withSearches);
 
             if (withSearches) {
-                trials.ofKneeSearches();
+                searches.ofKneeSearches();
             }
         }
-        return trials.attempts();
+        return Stream.concat(trials.attempts().stream(), searches.attempts().stream())
+                .toList();
     }
 
     private static List<Attempt> onSimulated(

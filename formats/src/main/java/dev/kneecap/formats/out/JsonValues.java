@@ -3,6 +3,8 @@ package dev.kneecap.formats.out;
 import java.util.Collection;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.json.JsonReadFeature;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
@@ -16,7 +18,11 @@ public final class JsonValues {
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
     /** For other tools' files: Python writes NaN and Infinity bare. */
-    public static final JsonMapper LENIENT = JsonMapper.builder()
+    public static final JsonMapper LENIENT = JsonMapper.builder(JsonFactory.builder()
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxStringLength(8_000_000)
+                            .build())
+                    .build())
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA)
             .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();

@@ -35,7 +35,8 @@ record CsvLayout(char separator, int titleRows, Header header, NumberStyle numbe
                 if (!couldBeHeader) {
                     continue;
                 }
-                widest = names.size() > widest.size() ? names : widest;
+                // A row of numbers is no header, however many cells the wrong separator cuts it into.
+                widest = worded(names) > worded(widest) || widest.isEmpty() ? names : widest;
                 Header header = new Header(names);
                 if (expected.isHeader().test(header)) {
                     CsvLayout layout = new CsvLayout(separator, i, header, new NumberStyle(separator == ','));
@@ -61,6 +62,12 @@ record CsvLayout(char separator, int titleRows, Header header, NumberStyle numbe
                 numbers.learn(cells.get(i));
             }
         }
+    }
+
+    private static long worded(List<String> cells) {
+        return cells.stream()
+                .filter(cell -> cell.chars().anyMatch(Character::isLetter))
+                .count();
     }
 
     private static long filled(List<String> cells) {

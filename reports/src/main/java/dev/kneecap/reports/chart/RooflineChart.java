@@ -5,10 +5,7 @@ import dev.kneecap.analysis.kernel.KernelCase;
 import dev.kneecap.analysis.kernel.KernelResults;
 import dev.kneecap.analysis.kernel.KernelTiming;
 import dev.kneecap.reports.words.Words;
-import java.awt.AWTError;
-import java.awt.BasicStroke;
 import java.awt.Color;
-import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.DoubleSummaryStatistics;
@@ -16,8 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import javax.imageio.ImageIO;
-import org.knowm.xchart.BitmapEncoder;
 import org.knowm.xchart.XYChart;
 import org.knowm.xchart.XYSeries;
 import org.knowm.xchart.style.lines.SeriesLines;
@@ -26,26 +21,28 @@ import org.knowm.xchart.style.markers.SeriesMarkers;
 
 /** A PNG of each kernel's arithmetic rate against its operations a byte, under the measured ceilings. */
 public final class RooflineChart {
-    /** Okabe and Ito's palette: attention, product, layer, and the row kernels together. */
+    /** The row kernels share the other colour. */
     private static final Map<String, Color> COLOURS = Map.of(
-            "attention", new Color(0x0072B2), "product", new Color(0xD55E00), KernelCase.LAYER, new Color(0x009E73));
+            "attention",
+            Picture.PALETTE.get(0),
+            "product",
+            Picture.PALETTE.get(1),
+            KernelCase.LAYER,
+            Picture.PALETTE.get(2));
 
-    private static final Color OTHER = new Color(0xCC79A7);
+    private static final Color OTHER = Picture.PALETTE.get(3);
     private static final double MARGIN = 1.5;
 
     private RooflineChart() {}
 
     /** Also throws when there is no font to draw with. */
     public static void writePng(KernelResults results, OutputStream out) throws IOException {
-        try {
-            ImageIO.write(draw(results), "png", out);
-        } catch (RuntimeException | LinkageError | InternalError | AWTError e) {
-            throw new IOException("no roofline chart (" + e + "); drawing needs fontconfig and a font", e);
-        }
+        Picture.writePng(List.of(results), RooflineChart::panel, out);
     }
 
-    private static BufferedImage draw(KernelResults results) {
-        XYChart chart = new XYChart(1000, 620);
+    private static XYChart panel(KernelResults results) {
+        XYChart chart = new XYChart(Picture.WIDTH, Picture.HEIGHT);
+        Picture.style(chart.getStyler());
         chart.setTitle("Roofline, measured on " + Words.printable(results.platform()));
         chart.setXAxisTitle("Operations for each byte read");
         chart.setYAxisTitle("GFLOP/s");
@@ -53,8 +50,6 @@ public final class RooflineChart {
 
         // A formatting function would make XChart space the ticks as on a linear axis.
         chart.getStyler().setXAxisDecimalPattern("0.##").setYAxisDecimalPattern("0.##");
-        chart.getStyler().setPlotGridLinesColor(new Color(0xE6E6E6)).setPlotGridLinesStroke(new BasicStroke(1));
-        chart.getStyler().setChartBackgroundColor(Color.WHITE).setMarkerSize(9);
 
         List<KernelTiming> rows =
                 results.rows().stream().filter(row -> !row.work().isCeiling()).toList();
@@ -71,7 +66,7 @@ public final class RooflineChart {
         rows.stream()
                 .collect(Collectors.groupingBy(RooflineChart::seriesName, LinkedHashMap::new, Collectors.toList()))
                 .forEach((name, points) -> addPoints(chart, name, points));
-        return BitmapEncoder.getBufferedImage(chart);
+        return chart;
     }
 
     private static void addRoof(XYChart chart, String name, Ceilings roof, DoubleSummaryStatistics span) {
