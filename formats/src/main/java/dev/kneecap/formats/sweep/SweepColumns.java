@@ -61,7 +61,7 @@ final class SweepColumns {
         String mapped = keyByRole.isEmpty() ? "" : ", with the mapped columns " + String.join(", ", keyByRole.values());
         return new Table.Expected(
                 "a known tool's results, or a column 'load' and any of output_tokens_per_s, ttft_ms, tpot_ms and e2e_ms (or other headers"
-                        + " mapped to them)" + mapped,
+                        + " mapped to them with --column)" + mapped,
                 header -> header.has(key(LOAD))
                         && keyByRole.values().stream().allMatch(header::has)
                         && roles(header).anyMatch(role -> role.equals(THROUGHPUT) || LatencyColumn.of(role) != null),

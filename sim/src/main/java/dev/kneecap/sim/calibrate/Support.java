@@ -1,5 +1,6 @@
 package dev.kneecap.sim.calibrate;
 
+import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.metrics.Quantity;
 import dev.kneecap.analysis.metrics.View;
 import dev.kneecap.analysis.point.Measurement;
@@ -28,11 +29,16 @@ public record Support(double leastBatch, double mostBatch, double promptTokens, 
 
     /** Those of several points of one workload. */
     static Support over(List<Support> points) {
+        List<Support> answered = points.stream()
+                .filter(point -> !Double.isNaN(point.outputTokens))
+                .toList();
+        BadInputException.require(
+                !answered.isEmpty(), "the points are too short for any request to finish; measure for longer");
         return new Support(
                 points.stream().mapToDouble(Support::leastBatch).min().orElseThrow(),
                 points.stream().mapToDouble(Support::mostBatch).max().orElseThrow(),
-                points.stream().mapToDouble(Support::promptTokens).average().orElseThrow(),
-                points.stream().mapToDouble(Support::outputTokens).average().orElseThrow());
+                answered.stream().mapToDouble(Support::promptTokens).average().orElseThrow(),
+                answered.stream().mapToDouble(Support::outputTokens).average().orElseThrow());
     }
 
     /** The ways in which other conditions lie outside these. */
