@@ -63,6 +63,13 @@ class AutoSearchTest {
     }
 
     @Test
+    void aPointThatTheBudgetCutOffIsNoCapacity() {
+        JsonNode curve = run("--slo ttft_p95=500ms --max-total-seconds 60").at("/curves/0");
+        assertThat(curve.at("/points/0/caveats").toString()).contains("too_short");
+        assertThat(curve.get("capacity").isNull()).isTrue();
+    }
+
+    @Test
     void stopsAtItsBudget() {
         JsonNode report = run("--profile kind=auto,axis=concurrency,max_points=3");
         assertThat(report.get("benchmarks")).hasSize(3);

@@ -48,8 +48,16 @@ public record SaturationKnee(
             return new SaturationKnee(KneeStatus.AT_LEAST, wall.reason(), Math.min(load, mostServed(curve)), null);
         }
         var fit = new SaturationFit(Reading.ofService(curve));
+        // There is less than one request a second, but not less than one stream or slot.
+        double least = curve.axis().equals(Axis.RATE)
+                ? 0
+                : Math.min(1, readings.getFirst().load());
+        Interval interval = fit.interval();
         return new SaturationKnee(
-                KneeStatus.OK, "throughput reaches 95% of its plateau here", fit.quantile(0.5), fit.interval());
+                KneeStatus.OK,
+                "throughput reaches 95% of its plateau here",
+                Math.max(least, fit.quantile(0.5)),
+                new Interval(Math.max(least, interval.low()), Math.max(least, interval.high())));
     }
 
     /** A rate beyond what was served shows nothing about where the plateau begins. */

@@ -270,7 +270,7 @@ public final class Driver implements Replies {
     public Measurement measurement(Origin origin, Instant startedAt, ServerStats stats, Set<Caveat> known) {
         Window measured = Objects.requireNonNull(window, "the point has not ended");
         Metrics metrics = Metrics.of(log, measured, plan.objectives().slos());
-        boolean unsettled = settling != null && (settling.windowStart().isEmpty() || settling.gaveUp());
+        boolean unsettled = settling != null && (settling.windowStart().isEmpty() || settling.isInconclusive());
         Set<Caveat> caveats = Caveats.of(plan, log, metrics, heldByCap, warmingUp || interrupted || unsettled);
         caveats.addAll(known);
         var requests = new EnumMap<Status, Integer>(Status.class);

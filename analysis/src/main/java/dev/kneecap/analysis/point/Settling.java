@@ -248,8 +248,8 @@ final class Settling {
         return batches() == 0;
     }
 
-    /** Whether a rate was dropped for missing an SLO, before it could show whether it is sustained. */
-    boolean gaveUp() {
-        return gaveUp;
+    /** Whether a rate was dropped for missing an SLO, or cut off by a budget, before it could show whether it is sustained. */
+    boolean isInconclusive() {
+        return gaveUp || (load instanceof Load.Open && log.size() < GIVE_UP_SHARE * rule.minRequests());
     }
 }

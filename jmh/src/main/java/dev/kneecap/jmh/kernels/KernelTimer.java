@@ -102,7 +102,9 @@ public record KernelTimer(
         Stream.of(CudaDevice.DRIVER, CudaDevice.OVERLAP)
                 .filter(name -> System.getProperty(name) != null)
                 .forEach(name -> args.add("-D" + name + "=" + System.getProperty(name)));
-        args.addAll(jvmArgs);
+        // The ceilings are the machine's. An option that lowered them too would pass its own effect off as the
+        // machine's drift.
+        args.addAll(work.isCeiling() ? List.of() : jvmArgs);
         if (ggml != null && implementation == Implementation.GGML) {
             args.add("-D" + KernelBenchmark.GGML + "=" + ggml.toAbsolutePath());
         }

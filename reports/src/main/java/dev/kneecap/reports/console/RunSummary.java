@@ -192,6 +192,8 @@ public final class RunSummary {
             notes.add(shortReplies + " replies were shorter than asked; the figures count what arrived.");
         }
         points.stream()
+                // A search's first probe is not on the curve, and comes before the lengths are corrected.
+                .filter(point -> points.size() == 1 || !(point.plan().load() instanceof Load.Synchronous))
                 .map(point -> point.metrics().usage().promptDriftTokens())
                 .max(Comparator.comparingDouble(Math::abs))
                 .filter(drift -> Math.abs(drift) >= NOTABLE_DRIFT_TOKENS)

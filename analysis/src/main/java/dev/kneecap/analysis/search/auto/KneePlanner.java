@@ -114,7 +114,11 @@ final class KneePlanner {
         PowerKnee power = findings.power();
         Interval interval = power.interval();
         if (interval == null) {
-            return power.place() == PowerKnee.Place.LOWEST ? lower() : Optional.empty();
+            // A top that does not stand clear of a lowest load just beside it is no more bracketed than one at that
+            // load.
+            boolean nearTheLowest = power.knee() != null
+                    && power.knee() < 2 * readings.getFirst().load();
+            return power.place() == PowerKnee.Place.LOWEST || nearTheLowest ? lower() : Optional.empty();
         }
         double best = Objects.requireNonNull(power.knee());
         var loads = new TreeSet<>(readings.stream().map(Reading::load).toList());
