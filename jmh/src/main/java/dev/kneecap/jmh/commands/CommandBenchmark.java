@@ -156,16 +156,17 @@ public final class CommandBenchmark {
                         "points",
                         List.of(3, 6, 60),
                         size ->
-                                "calibrate --backend kind=sim --data prompt_tokens=256,output_tokens=128 --no-leave-one-out --output cal.json "
+                                "calibrate --backend kind=sim,model=llama-3.1-8b,gpu=h100 --data prompt_tokens=256,output_tokens=128 --no-leave-one-out --output cal.json "
                                         + samples.batchedSweep(size)),
                 command(
                         "plan",
                         "batch caps",
                         List.of(1, 3, 30),
-                        size -> "plan --demand 50 --slo ttft_p95=1s --price h100=2.5 --max-num-seqs "
-                                + IntStream.rangeClosed(1, size)
-                                        .mapToObj(i -> String.valueOf(24 + 8 * i))
-                                        .collect(Collectors.joining(","))),
+                        size ->
+                                "plan --backend kind=sim,model=llama-3.1-8b --data prompt_tokens=512,output_tokens=256 --demand 50 --slo ttft_p95=1s --price h100=2.5 --max-num-seqs "
+                                        + IntStream.rangeClosed(1, size)
+                                                .mapToObj(i -> String.valueOf(24 + 8 * i))
+                                                .collect(Collectors.joining(","))),
                 command("validate", "trials", List.of(1, 24, 240), size -> "validate --trials " + size),
                 command("reference", "", ONCE, _ -> "reference"),
                 command("kernels --quick", "", ONCE, _ -> "kernels --quick"));
