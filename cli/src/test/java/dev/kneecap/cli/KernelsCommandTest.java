@@ -55,8 +55,12 @@ class KernelsCommandTest {
         assertThat(status).as(err.toString()).isZero();
         JsonNode report = new JsonMapper().readTree(out.toString());
         assertThat(report.findValuesAsString("kernel")).containsExactly("bandwidth", "fma", "attention", "attention");
-        assertThat(report.findValuesAsString("code_path"))
-                .containsExactly("vector-128", "vector-128", "vector-128", "scalar");
+        assertThat(report.findValuesAsString("code_path")).endsWith("vector-128", "scalar");
+        assertThat(Invocation.read(folder.resolve("k.json"))
+                        .valueStream()
+                        .map(row -> row.get("jvmArgs").toString().contains("MaxVectorSize")))
+                .as("the ceilings are timed without the option")
+                .containsExactly(false, false, true, true);
         JsonNode vector = report.at("/rows/2");
         double timeMs = vector.get("time_ms").asDouble();
         assertThat(report.at("/rows/3/kneecap_speedup").asDouble())
