@@ -79,9 +79,7 @@ public record Capacity(
                         || !meets(each, slos)
                         || !each.caveats().isEmpty())
                 .toList();
-        var without =
-                new Curve(curve.name(), curve.axis(), curve.origin(), curve.throughputOrigin(), curve.arrivals(), kept);
-        return Objects.requireNonNullElse(of(without, slos).value(), this);
+        return Objects.requireNonNullElse(of(curve.withPoints(kept), slos).value(), this);
     }
 
     /** On a plateau the fastest point is only the luckiest, so the highest load within noise of it is taken. */

@@ -63,4 +63,12 @@ public record Curve(
                 acceptable.filter(known::contains).findFirst(),
                 "the data has no " + asked.key() + (others.isEmpty() ? "" : " (it has " + others + ")"));
     }
+
+    public Curve named(String other) {
+        return new Curve(other, axis, origin, throughputOrigin, arrivals, points);
+    }
+
+    public Curve withPoints(List<OperatingPoint> others) {
+        return new Curve(name, axis, origin, throughputOrigin, arrivals, others);
+    }
 }

@@ -39,9 +39,7 @@ public record Reading(
         List<OperatingPoint> points = !byRate
                 ? curve.points()
                 : curve.throttled().stream().map(Reading::inRequests).toList();
-        return of(new Curve(
-                        curve.name(), curve.axis(), curve.origin(), curve.throughputOrigin(), curve.arrivals(), points))
-                .stream()
+        return of(curve.withPoints(points)).stream()
                 .filter(Reading::fitsLogAxes)
                 .toList();
     }

@@ -42,7 +42,7 @@ public record Sweep(
 
     /** A curve like this one, of other points. */
     public Curve curveOf(String name, List<OperatingPoint> points) {
-        return new Curve(name, curve.axis(), curve.origin(), curve.throughputOrigin(), curve.arrivals(), points);
+        return curve.named(name).withPoints(points);
     }
 
     /** The lengths of the run that has the most requests behind them. */
