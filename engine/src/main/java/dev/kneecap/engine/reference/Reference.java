@@ -46,8 +46,11 @@ public enum Reference implements Keyed {
                         findings(curve("the whole pool", "kind=sim", STREAMS), "e2e"),
                         findings(curve("2,000 blocks", "kind=sim,kv_blocks=2000", STREAMS), "e2e"));
             case Y_AXIS -> {
-                Curve curve = curve(SERVER, "kind=sim", "kind=poisson,rate=3,6,9,12,15,18,21,24,27,30");
-                yield Figure.ofCurves(findings(curve, "ttft"), findings(curve, "tpot"));
+                Curve curve = curve(
+                        SERVER + ", 48 slots",
+                        "kind=sim,max_num_seqs=48",
+                        "kind=poisson,rate=2,4,6,8,10,12,13,14,15,16");
+                yield Figure.ofCurves(findings(curve, "ttft_p99"), findings(curve, "e2e"));
             }
             case OFFERED_LOAD -> {
                 Curve curve = curve(SERVER, "kind=sim", "kind=poisson,rate=5,10,15,20,25,30,35,40,50,60");
@@ -75,7 +78,6 @@ public enum Reference implements Keyed {
                 .findings()
                 .orElseThrow()
                 .curve();
-        return new Curve(
-                name, curve.axis(), curve.origin(), curve.throughputOrigin(), curve.arrivals(), curve.points());
+        return curve.named(name);
     }
 }
