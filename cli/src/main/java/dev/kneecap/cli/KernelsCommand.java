@@ -10,16 +10,19 @@ import dev.kneecap.jmh.kernels.KernelSuite;
 import dev.kneecap.jmh.kernels.KernelTimer;
 import dev.kneecap.jmh.kernels.cuda.GpuCheck;
 import dev.kneecap.jmh.kernels.cuda.TorchBaseline;
+import dev.kneecap.jmh.kernels.problem.Kernel;
 import dev.kneecap.reports.console.KernelTables;
 import dev.kneecap.sim.catalogue.Catalogue;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -49,7 +52,8 @@ final class KernelsCommand implements Callable<Integer> {
             names = "--kernel",
             split = ",",
             paramLabel = "NAME",
-            description = "Any of attention, product, rmsnorm, rope, swiglu, softmax, argmax and layer. Default: all.")
+            completionCandidates = KernelNames.class,
+            description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
     private List<String> kernels = new ArrayList<>();
 
     @Option(names = "--device", paramLabel = "NAME", description = "Where the kernels run: cpu or cuda. Default: cpu.")
@@ -57,9 +61,10 @@ final class KernelsCommand implements Callable<Integer> {
 
     @Option(
             names = "--model",
+            completionCandidates = ModelNames.class,
             paramLabel = "NAME",
             description = "The catalogue model, or config.json, that gives the shapes. Default: llama-3.1-8b.")
-    private String model = "llama-3.1-8b";
+    private String model = Catalogue.DEFAULT_MODEL;
 
     @Option(
             names = "--shape",
@@ -133,6 +138,23 @@ final class KernelsCommand implements Callable<Integer> {
     @Spec
     @SuppressWarnings("NullAway.Init")
     private CommandSpec spec;
+
+    static final class KernelNames implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return Stream.of(Kernel.values())
+                    .filter(kernel -> !kernel.isCeiling())
+                    .map(Kernel::key)
+                    .iterator();
+        }
+    }
+
+    static final class ModelNames implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return Catalogue.modelNames().iterator();
+        }
+    }
 
     @Override
     public Integer call() {

@@ -13,6 +13,8 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -34,6 +36,10 @@ class KernelResultsUseTest {
 
     /** A layer that reads its weights in 20 ms, computes a sequence in 5 ms, and spends 10 ns on a token of context. */
     private static String row(int batch, int context, double factor) {
+        return row(batch, context, factor, 0.001);
+    }
+
+    private static String row(int batch, int context, double factor, double spread) {
         double ms = factor * (Math.max(20, 5 * batch) + 1e-5 * batch * context);
         return """
             {"jmhVersion": "1.37", "params": {"kernel": "layer", "implementation": "kneecap", "device": "cpu",
@@ -41,13 +47,19 @@ class KernelResultsUseTest {
               "format": "bf16+f16", "batch": "%d", "context": "%d", "threads": "1"},
              "primaryMetric": {"scoreError": "NaN", "scoreUnit": "ms/op", "rawData": [[%s], [%s], [%s]]},
              "secondaryMetrics": {"bytes": {"score": 1}, "flops": {"score": 1}, "allocated": {"score": 0},
-              "path:vector-256": {"score": 1}}}""".formatted(batch, context, ms * 0.999, ms, ms * 1.001);
+              "path:vector-256": {"score": 1}}}""".formatted(batch, context, ms * (1 - spread), ms, ms * (1 + spread));
     }
 
     private String result(String name, double factor) throws IOException {
-        Stream<String> sweep = IntStream.of(1, 2, 4, 8, 16, 32).mapToObj(batch -> row(batch, 1000, factor));
+        return result(name, factor, 0.001);
+    }
+
+    private String result(String name, double factor, double spread) throws IOException {
+        Stream<String> sweep = IntStream.of(1, 2, 4, 8, 16, 32).mapToObj(batch -> row(batch, 1000, factor, spread));
         return file(
-                name, Stream.concat(sweep, Stream.of(row(8, 8000, factor))).collect(Collectors.joining(",", "[", "]")));
+                name,
+                Stream.concat(sweep, Stream.of(row(8, 8000, factor, spread)))
+                        .collect(Collectors.joining(",", "[", "]")));
     }
 
     private String file(String name, String text) throws IOException {
@@ -132,7 +144,98 @@ class KernelResultsUseTest {
                 .isCloseTo(0.5e-3 * (32 * 60.36 + head * 60), withinPercentage(1e-6));
         assertThat(server.scheduler().maxNumSeqs()).isEqualTo(32);
         assertThatThrownBy(() -> SimBackend.parse(backend + ",model=qwen3-8b"))
-                .hasMessageContaining("no timing of a layer of qwen3-8b");
+                .hasMessageContainingAll("no timing of a layer of qwen3-8b", "its layer fits model=llama-3.1-8b");
         assertThatThrownBy(() -> SimBackend.parse(backend + ",tp=2")).hasMessageContaining("tp and dtype");
+    }
+
+    @Test
+    void theModelIsTheOneThatWasTimed() throws IOException {
+        String rows = Files.readString(Path.of(result("a.json", 1)));
+
+        assertThat(SimBackend.parse("kind=sim,kernels=" + file("qwen.json", rows.replace("14336", "12288")))
+                        .model()
+                        .name())
+                .isEqualTo("qwen3-8b");
+        assertThatThrownBy(
+                        () -> SimBackend.parse("kind=sim,kernels=" + file("own.json", rows.replace("14336", "1024"))))
+                .hasMessageContaining("its layer has hidden=4096 ffn=1024");
+    }
+
+    private String served(String timings, String... more) {
+        String report = timings + more.length + ".report.json";
+        List<String> arguments = new ArrayList<>(List.of(
+                "run",
+                "--backend",
+                "kind=sim,kernels=" + timings,
+                "--output",
+                report,
+                "--data",
+                "prompt_tokens=8,output_tokens=64",
+                "--profile",
+                "kind=concurrent,streams=1,4,8,16,32",
+                "--slo",
+                "tpot=2500ms",
+                "--constraint",
+                "kind=max_requests,count=400"));
+        arguments.addAll(List.of(more));
+        assertThat(kneecap(arguments.toArray(String[]::new))).as("%s", err).isZero();
+        return report;
+    }
+
+    private List<String> verdicts(String before, String after, String... more) {
+        assertThat(kneecap(Stream.concat(Stream.of("compare", before, after, "--json"), Stream.of(more))
+                        .toArray(String[]::new)))
+                .isZero();
+        return json().at("/comparisons/0/changes")
+                .valueStream()
+                .map(change -> change.path("figure").asString() + " "
+                        + change.path("verdict").asString())
+                .toList();
+    }
+
+    @Test
+    void noisyTimingsShowNoChangeInServingAndSteadyOnesDo() throws IOException {
+        String noisy = served(result("noisy.json", 1, 0.08));
+        String slower = served(result("slower.json", 1.12, 0.08), "--repeat", "3");
+
+        assertThat(verdicts(noisy, slower))
+                .contains("capacity within_noise", "peak within_noise")
+                .noneMatch(each -> each.endsWith("worse"));
+        assertThat(verdicts(noisy, slower, "--merge")).contains("peak within_noise");
+        assertThat(kneecap("compare", noisy, slower, "--fail-if-worse", "20%")).isEqualTo(Kneecap.FAILED);
+        assertThat(err.toString()).contains("cannot decide", "more --forks");
+        assertThat(verdicts(noisy, served(result("half.json", 0.4, 0.08)))).contains("peak better");
+        assertThat(verdicts(served(result("a.json", 1)), served(result("b.json", 1.2))))
+                .contains("capacity worse", "peak worse");
+    }
+
+    @Test
+    void theSameTimingsOnBothSidesCancel() throws IOException {
+        String timings = result("noisy.json", 1, 0.08);
+
+        assertThat(kneecap("compare", served(timings), served(timings, "--repeat", "2"), "--fail-if-worse", "10%"))
+                .as("%s", err)
+                .isZero();
+    }
+
+    @Test
+    void aReportSavedWithoutTheNoiseOfItsTimingsDecidesNothing() throws IOException {
+        Path old = Path.of(served(result("a.json", 1)));
+        Files.writeString(old, Files.readString(old).replace("\"timings\":{", "\"other\":{"));
+
+        assertThat(verdicts(old.toString(), served(result("b.json", 1.2))))
+                .contains("capacity noise_unknown", "peak noise_unknown");
+    }
+
+    @Test
+    void aMixtureOfExpertsIsRefusedWithWhatToDo() {
+        assertThat(kneecap("kernels", "--model", "mixtral-8x7b")).isEqualTo(Kneecap.BAD_INPUT);
+        assertThat(err.toString()).contains("mixture of experts", "--shape ffn=14336");
+    }
+
+    @Test
+    void kernelsAreCompleted() {
+        assertThat(kneecap("completion")).isZero();
+        assertThat(out.toString()).contains("\"attention\" \"product\"").doesNotContain("\"bandwidth\"");
     }
 }

@@ -2,6 +2,7 @@ package dev.kneecap.analysis.compare;
 
 import dev.kneecap.analysis.Keyed;
 import dev.kneecap.analysis.curve.Latency;
+import dev.kneecap.analysis.knee.KneeStatus;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param latency which one, for a latency or the power knee
  * @param load where it was measured; null for a figure of the whole sweep
  * @param before null where the result does not give it
+ * @param bounds which of the two values are only bounds
  * @param gated whether a gate looks at it
  */
 public record Change(
@@ -18,8 +20,14 @@ public record Change(
         @Nullable Double load,
         @Nullable Double before,
         @Nullable Double after,
+        Bounds bounds,
         Difference difference,
         boolean gated) {
+
+    /** A sweep that ends too soon, or starts too late, only bounds a figure. */
+    public record Bounds(KneeStatus before, KneeStatus after) {
+        public static final Bounds NONE = new Bounds(KneeStatus.OK, KneeStatus.OK);
+    }
 
     public enum Kind implements Keyed {
         CAPACITY(1),
@@ -50,7 +58,9 @@ public record Change(
         WITHIN_NOISE,
         NOISE_UNKNOWN,
         /** One of the results lacks the figure. */
-        MISSING
+        MISSING,
+        /** Both have the knee, but one or both only as a bound. */
+        ONLY_BOUNDED
     }
 
     public enum Gate implements Keyed {
@@ -62,7 +72,7 @@ public record Change(
     /** A difference is put down to noise unless its chance is below {@code falseAlarm}. */
     public Verdict verdict(double falseAlarm) {
         if (Double.isNaN(difference.change())) {
-            return Verdict.MISSING;
+            return before == null || after == null ? Verdict.MISSING : Verdict.ONLY_BOUNDED;
         }
         if (!difference.hasInterval()) {
             return Verdict.NOISE_UNKNOWN;

@@ -4,6 +4,7 @@ import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.result.Sweep;
+import dev.kneecap.analysis.result.TimingNoise;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -21,7 +22,12 @@ public record Comparison(List<Pair> pairs, List<String> dropped, List<String> ad
     private static final double FALSE_ALARM = 0.05;
 
     /** Two sweeps, and the earlier one's loads that the later one lacks. */
-    public record Pair(Sweep before, Sweep after, List<Slo> slos, List<Change> changes, List<Double> unmatched) {}
+    public record Pair(Sweep before, Sweep after, List<Slo> slos, List<Change> changes, List<Double> unmatched) {
+        /** Whether they were simulated from different kernel timings, whose noise is then part of the comparison. */
+        public boolean restsOnTimings() {
+            return TimingNoise.differ(before.setup(), after.setup());
+        }
+    }
 
     /**
      * Pairs the sweeps, and works out what changed in each pair.

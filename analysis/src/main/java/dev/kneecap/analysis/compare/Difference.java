@@ -27,6 +27,10 @@ public record Difference(double change, double low, double high, double chance) 
     /** Welch's test, on logarithms. */
     static Difference between(Figure before, Figure after) {
         double logRatio = before.value() == after.value() ? 0 : Math.log(after.value() / before.value());
+        double timing = Math.hypot(before.timingError(), after.timingError());
+        if (!Double.isFinite(timing)) {
+            return withUnknownNoise(Math.expm1(logRatio));
+        }
         if (!Double.isFinite(logRatio) || Double.isInfinite(before.value())) {
             return certain(Math.expm1(logRatio));
         }
@@ -34,7 +38,7 @@ public record Difference(double change, double low, double high, double chance) 
         Double other = after.error();
         Difference measured;
         if (one != null && other != null) {
-            double variance = one * one + other * other;
+            double variance = one * one + other * other + timing * timing;
             measured =
                     of(logRatio, Math.sqrt(variance), variance * variance / (doubt(one, before) + doubt(other, after)));
         } else {
@@ -43,7 +47,10 @@ public record Difference(double change, double low, double high, double chance) 
             if (repeated.error() == null || repeated.repeats() == 0) {
                 return withUnknownNoise(Math.expm1(logRatio));
             }
-            measured = of(logRatio, repeated.error() * Math.sqrt(1 + repeated.repeats()), repeated.repeats() - 1);
+            measured = of(
+                    logRatio,
+                    Math.hypot(repeated.error() * Math.sqrt(1 + repeated.repeats()), timing),
+                    repeated.repeats() - 1);
         }
         boolean explained = logRatio > 0 ? before.atLeast() : after.atLeast();
         return new Difference(

@@ -12,12 +12,17 @@ import org.jspecify.annotations.Nullable;
  * @param error the standard error, as a share of the value; null where run-to-run noise is unknown
  * @param repeats the runs whose spread gave the error; 0 if it came from within a simulated run
  * @param atLeast whether the truth may be any amount higher
+ * @param timingError what kernel timings add to the error, however many the repeats; not finite if that is unknown
  */
-record Figure(double value, @Nullable Double error, int repeats, boolean atLeast) {
+record Figure(double value, @Nullable Double error, int repeats, boolean atLeast, double timingError) {
     /** Standard errors to either side that make a 90% interval. */
     private static final double NINETY_PERCENT = 1.645;
-    /** A few runs can agree by luck, so each is taken to vary by this muchat least. */
+    /** A few runs can agree by luck, so each is taken to vary by this much at least. */
     private static final double LEAST_NOISE = 0.01;
+
+    Figure(double value, @Nullable Double error, int repeats) {
+        this(value, error, repeats, false, 0);
+    }
 
     /**
      * The mean of some runs. A live run's own error leaves out all that changes from run to run, so only repeats show
@@ -28,23 +33,21 @@ record Figure(double value, @Nullable Double error, int repeats, boolean atLeast
     static Figure of(double[] runs, Origin origin, OptionalDouble ownError) {
         double mean = StatUtils.sum(runs) / runs.length;
         if (origin == Origin.EXACT) {
-            return new Figure(mean, 0.0, 0, false);
+            return new Figure(mean, 0.0, 0);
         }
 
         if (runs.length > 1 && mean > 0 && Double.isFinite(mean)) {
             return new Figure(
                     mean,
                     Math.max(Math.sqrt(StatUtils.variance(runs)) / mean, LEAST_NOISE) / Math.sqrt(runs.length),
-                    runs.length,
-                    false);
+                    runs.length);
         }
         return new Figure(
                 mean,
                 origin == Origin.SIMULATED && ownError.isPresent()
                         ? Math.max(LEAST_NOISE, ownError.getAsDouble())
                         : null,
-                0,
-                false);
+                0);
     }
 
     static OptionalDouble errorOf(@Nullable Interval interval) {
@@ -54,12 +57,16 @@ record Figure(double value, @Nullable Double error, int repeats, boolean atLeast
     }
 
     Figure asLowerBound(boolean isBound) {
-        return new Figure(value, error, repeats, isBound);
+        return new Figure(value, error, repeats, isBound, timingError);
+    }
+
+    Figure withTimingError(double share) {
+        return new Figure(value, error, repeats, atLeast, share);
     }
 
     Figure withErrorOfAtLeast(OptionalDouble least) {
         return error == null || least.isEmpty()
                 ? this
-                : new Figure(value, Math.max(error, least.getAsDouble()), repeats, atLeast);
+                : new Figure(value, Math.max(error, least.getAsDouble()), repeats, atLeast, timingError);
     }
 }

@@ -10,6 +10,7 @@ import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.knee.Interval;
 import dev.kneecap.analysis.result.Repeats;
 import dev.kneecap.analysis.result.Sweep;
+import dev.kneecap.analysis.result.TimingNoise;
 import dev.kneecap.analysis.result.Trial;
 import java.util.Comparator;
 import java.util.List;
@@ -22,7 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One of the two sweeps, with its findings for all its runs together, and for each repeat of it alone. */
-record Side(Sweep sweep, Findings findings, List<Findings> passes) {
+record Side(Sweep sweep, Findings findings, List<Findings> passes, Retiming retiming) {
     /** Rates that tools have rounded differently are still one load. */
     private static final double SAME_LOAD = 1e-3;
     /** A search that settles on an answer has also settled on its own luck, which its interval does not show. */
@@ -30,7 +31,7 @@ record Side(Sweep sweep, Findings findings, List<Findings> passes) {
     /** Above this share of the most that a server serves, its queue drifts too slowly for one run to show its noise. */
     private static final double NEAR_THE_LIMIT = 0.85;
 
-    static Side of(Sweep sweep, Latency latency, List<Slo> slos) {
+    static Side of(Sweep sweep, Sweep other, Latency latency, List<Slo> slos) {
         List<List<Trial>> byLoad = Repeats.byLoad(sweep.trials());
         int repeats = byLoad.stream().mapToInt(List::size).min().orElse(0);
         List<Findings> passes = IntStream.rangeClosed(1, repeats < 2 ? 0 : repeats)
@@ -39,7 +40,9 @@ record Side(Sweep sweep, Findings findings, List<Findings> passes) {
                         .toList())
                 .map(points -> Findings.of(sweep.curveOf(sweep.name(), points), latency, slos))
                 .toList();
-        return new Side(sweep, Findings.of(sweep.curve(), latency, slos), passes);
+        Findings findings = Findings.of(sweep.curve(), latency, slos);
+        return new Side(
+                sweep, findings, passes, Retiming.of(findings, TimingNoise.errorBeside(sweep.setup(), other.setup())));
     }
 
     static boolean isSame(double load, double other) {
@@ -70,7 +73,7 @@ record Side(Sweep sweep, Findings findings, List<Findings> passes) {
 
     @Nullable
     Figure throughputAt(double load) {
-        return at(load, OperatingPoint::throughput, OperatingPoint::relativeThroughputError);
+        return at(load, OperatingPoint::throughput, OperatingPoint::relativeThroughputError, retiming.error());
     }
 
     @Nullable
@@ -78,7 +81,8 @@ record Side(Sweep sweep, Findings findings, List<Findings> passes) {
         return at(
                 load,
                 point -> point.latenciesMs().get(latency),
-                point -> isNearItsLimit(load) ? OptionalDouble.empty() : point.relativeError(latency));
+                point -> isNearItsLimit(load) ? OptionalDouble.empty() : point.relativeError(latency),
+                retiming.errorOfLatency(load, latency, sweep.setup()));
     }
 
     boolean showsItsLimit() {
@@ -99,7 +103,8 @@ record Side(Sweep sweep, Findings findings, List<Findings> passes) {
     private @Nullable Figure at(
             double load,
             Function<OperatingPoint, @Nullable Double> figure,
-            Function<OperatingPoint, OptionalDouble> error) {
+            Function<OperatingPoint, OptionalDouble> error,
+            double timingError) {
         List<OperatingPoint> runs = runsAt(load).stream()
                 .map(Trial::point)
                 .filter(point -> figure.apply(point) != null)
@@ -107,7 +112,10 @@ record Side(Sweep sweep, Findings findings, List<Findings> passes) {
         double[] values = runs.stream()
                 .mapToDouble(point -> Objects.requireNonNull(figure.apply(point)))
                 .toArray();
-        return runs.isEmpty() ? null : Figure.of(values, curve().origin(), error.apply(runs.getFirst()));
+        return runs.isEmpty()
+                ? null
+                : Figure.of(values, curve().origin(), error.apply(runs.getFirst()))
+                        .withTimingError(timingError);
     }
 
     /** A finding of the whole sweep. Its noise is its spread over the repeats, if each of them gives it. */
@@ -123,7 +131,7 @@ record Side(Sweep sweep, Findings findings, List<Findings> passes) {
                 .toArray();
         if (each.length >= 2 && each.length == passes.size()) {
             Figure spread = Figure.of(each, curve().origin(), OptionalDouble.empty());
-            return new Figure(value, spread.error(), spread.repeats(), false);
+            return new Figure(value, spread.error(), spread.repeats());
         }
         // With repeats, the points' errors hold the run-to-run noise, and so does an interval drawn from them.
         Figure once = Figure.of(

@@ -39,7 +39,8 @@ final class SweepComparison {
                 .map(slo -> new Slo(promised(slo.latency(), earlier, later), slo.limitMs()))
                 .toList();
         Latency latency = shared(asked, earlier, later);
-        var sweeps = new SweepComparison(Side.of(earlier, latency, promises), Side.of(later, latency, promises));
+        var sweeps = new SweepComparison(
+                Side.of(earlier, later, latency, promises), Side.of(later, earlier, latency, promises));
         if (sweeps.before.loads().size() > 1 || sweeps.after.loads().size() > 1) {
             sweeps.addCapacity();
             sweeps.addPeak();
@@ -95,22 +96,19 @@ final class SweepComparison {
             // On a sweep that starts higher, an SLO that no load met may only have been missed by the grid.
             boolean sameStart =
                     Side.isSame(before.loads().getFirst(), after.loads().getFirst());
+            boolean sure = before.retiming().isSureOfHavingACapacity()
+                    && after.retiming().isSureOfHavingACapacity();
             changes.add(new Change(
                     Kind.CAPACITY,
                     null,
                     null,
                     old == null ? null : old.load(),
                     now == null ? null : now.load(),
-                    sameStart ? difference : Difference.withUnknownNoise(Double.NaN),
+                    Change.Bounds.NONE,
+                    sameStart && sure ? difference : Difference.withUnknownNoise(Double.NaN),
                     true));
         } else if (before.curve().axis().isServerSetting()) {
-            add(
-                    Kind.CAPACITY_THROUGHPUT,
-                    null,
-                    null,
-                    before.throughputAt(old.point().load()),
-                    after.throughputAt(now.point().load()),
-                    true);
+            add(Kind.CAPACITY_THROUGHPUT, null, null, throughputAt(before, old), throughputAt(after, now), true);
         } else {
             // Two sweeps that kept the SLO all the way up are told apart by their latencies.
             boolean bothBeyond = isBeyond(before)
@@ -120,21 +118,43 @@ final class SweepComparison {
         }
     }
 
+    private static @Nullable Figure throughputAt(Side side, Capacity capacity) {
+        Figure figure = side.throughputAt(capacity.point().load());
+        return figure == null
+                ? null
+                : figure.withTimingError(side.retiming()
+                        .errorOf(each -> each.capacity().value() == null
+                                ? null
+                                : each.capacity().value().throughput()));
+    }
+
     private static boolean isBeyond(Side side) {
         return side.findings().capacityEstimate() == null;
     }
 
     private @Nullable Figure capacity(Side side, Capacity capacity) {
         Estimate limit = side.findings().capacityEstimate();
+        double timingError = side.retiming().errorOf(SweepComparison::limitOrBound);
         if (limit == null) {
-            return new Figure(capacity.load(), 0.0, 0, true);
+            return new Figure(capacity.load(), 0.0, 0, true, timingError);
         }
         Figure figure = side.found(
                 each -> each.capacityEstimate() == null
                         ? null
                         : each.capacityEstimate().load(),
                 limit.interval());
-        return figure == null ? null : allowingForTheGrid(figure, limit.interval());
+        return figure == null
+                ? null
+                : allowingForTheGrid(figure, limit.interval()).withTimingError(timingError);
+    }
+
+    private static @Nullable Double limitOrBound(Findings findings) {
+        Estimate limit = findings.capacityEstimate();
+        if (limit != null) {
+            return limit.load();
+        }
+        Capacity capacity = findings.capacity().value();
+        return capacity == null ? null : capacity.load();
     }
 
     /** Repeats share their loads, so their spread does not show what lies between. That cancels only on one grid. */
@@ -164,27 +184,57 @@ final class SweepComparison {
         addKnee(
                 Kind.SATURATION_KNEE,
                 null,
-                each -> each.saturation().status() == KneeStatus.OK
-                        ? each.saturation().knee()
-                        : null,
-                each -> each.saturation().interval());
+                each -> new Knee(
+                        each.saturation().status(),
+                        each.saturation().knee(),
+                        each.saturation().interval()));
         addKnee(
                 Kind.POWER_KNEE,
                 latency,
-                each -> each.power().interpolated(),
-                each -> each.power().interval());
+                each -> new Knee(
+                        each.power().bound(),
+                        each.power().bracketed()
+                                ? each.power().interpolated()
+                                : each.power().knee(),
+                        each.power().interval()));
     }
 
-    private void addKnee(
-            Kind kind,
-            @Nullable Latency latency,
-            Function<Findings, @Nullable Double> knee,
-            Function<Findings, @Nullable Interval> interval) {
-        Function<Side, @Nullable Figure> figure = side -> {
-            Figure found = side.found(knee, interval.apply(side.findings()));
-            return found == null ? null : allowingForTheGrid(found, interval.apply(side.findings()));
-        };
-        add(kind, latency, null, figure.apply(before), figure.apply(after), false);
+    private record Knee(
+            KneeStatus status,
+            @Nullable Double load,
+            @Nullable Interval interval) {
+        @Nullable
+        Double found() {
+            return status == KneeStatus.OK ? load : null;
+        }
+
+        KneeStatus bound() {
+            return load == null ? KneeStatus.OK : status;
+        }
+    }
+
+    private void addKnee(Kind kind, @Nullable Latency latency, Function<Findings, Knee> kneeOf) {
+        Knee old = kneeOf.apply(before.findings());
+        Knee now = kneeOf.apply(after.findings());
+        var bounds = new Change.Bounds(old.bound(), now.bound());
+        if (bounds.equals(Change.Bounds.NONE)) {
+            add(kind, latency, null, knee(before, kneeOf), knee(after, kneeOf), false);
+        } else {
+            Difference difference = identical ? Difference.NONE : Difference.withUnknownNoise(Double.NaN);
+            changes.add(new Change(kind, latency, null, old.load(), now.load(), bounds, difference, false));
+        }
+    }
+
+    private @Nullable Figure knee(Side side, Function<Findings, Knee> kneeOf) {
+        Function<Findings, @Nullable Double> load = each -> kneeOf.apply(each).found();
+        Interval interval = kneeOf.apply(side.findings()).interval();
+        Figure found = side.found(load, interval);
+        // Timings that err differently at each batch size move a knee even where a slower clock would not.
+        return found == null
+                ? null
+                : allowingForTheGrid(found, interval)
+                        .withTimingError(Math.max(
+                                side.retiming().error(), side.retiming().errorOf(load)));
     }
 
     private void addPoint(double load, double match, List<Latency> latencies) {
@@ -213,6 +263,7 @@ final class SweepComparison {
                     load,
                     (double) failed(old) / (double) ended(old),
                     (double) failed(now) / (double) ended(now),
+                    Change.Bounds.NONE,
                     identical
                             ? Difference.NONE
                             : Difference.ofFailures(failed(old), ended(old), failed(now), ended(now)),
@@ -241,24 +292,24 @@ final class SweepComparison {
             @Nullable Figure old,
             @Nullable Figure now,
             boolean gated) {
-        if (old != null && now != null) {
-            changes.add(new Change(
-                    kind,
-                    latency,
-                    load,
-                    old.value(),
-                    now.value(),
-                    identical ? Difference.NONE : Difference.between(old, now),
-                    gated));
-        } else if (old != null || now != null) {
-            changes.add(new Change(
-                    kind,
-                    latency,
-                    load,
-                    old == null ? null : old.value(),
-                    now == null ? null : now.value(),
-                    Difference.withUnknownNoise(Double.NaN),
-                    gated && old != null));
+        if (old == null && now == null) {
+            return;
         }
+        Difference difference = old == null || now == null
+                ? Difference.withUnknownNoise(Double.NaN)
+                : identical ? Difference.NONE : Difference.between(old, now);
+        changes.add(new Change(
+                kind,
+                latency,
+                load,
+                old == null ? null : old.value(),
+                now == null ? null : now.value(),
+                new Change.Bounds(bound(old), bound(now)),
+                difference,
+                gated && old != null));
+    }
+
+    private static KneeStatus bound(@Nullable Figure figure) {
+        return figure != null && figure.atLeast() ? KneeStatus.AT_LEAST : KneeStatus.OK;
     }
 }

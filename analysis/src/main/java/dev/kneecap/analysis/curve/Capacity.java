@@ -1,7 +1,6 @@
 package dev.kneecap.analysis.curve;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -10,7 +9,7 @@ import java.util.stream.Collectors;
 /**
  * The most that the server delivered while it sustained the load and kept every promise.
  *
- * @param load the point's load; for another tool's rate sweep, no more than the highest rate that was served
+ * @param load the point's load; for another tool's rate sweep, the rate that it served, unless some point served all of it
  * @param highestLoad the highest that was sustained and kept the promises, even if it gave less throughput
  * @param slos the promises, each naming the statistic that it was checked against
  * @param atLeast whether the sweep does not show what happens at the next load up
@@ -123,12 +122,10 @@ public record Capacity(
         if (!imported || !curve.axis().equals(Axis.RATE)) {
             return best.load();
         }
-        return curve.throttled().stream()
+        boolean served = curve.throttled().stream()
                 .map(OperatingPoint::requestsPerSecond)
-                .filter(Objects::nonNull)
-                .max(Comparator.naturalOrder())
-                .map(served -> Math.min(served, best.load()))
-                .orElse(best.load());
+                .anyMatch(rate -> rate != null && rate >= best.load());
+        return served ? best.load() : Objects.requireNonNullElse(best.requestsPerSecond(), best.load());
     }
 
     /** Whether the point may have been sustained, for all that its caveats say. */

@@ -11,15 +11,18 @@ public record Segment(Position from, Position to) {
         return to.latencyMs() == from.latencyMs() ? 0 : to.latencyMs() - from.latencyMs();
     }
 
-    /** Whether the step lost on neither axis and won on one. */
+    /** Whether the step lost on neither axis and won on one. A point with a caveat can seem to, by shedding work. */
     public boolean isFree() {
-        return to.dominates(from);
+        return to.dominates(from) && to.point().caveats().isEmpty();
     }
 
-    /** Seconds of latency paid for each token a second: zero if the step is free, infinite if it bought none. */
+    /**
+     * Seconds of latency paid for each token a second: zero if the step is free, infinite if it bought none, and NaN if
+     * it only seems free.
+     */
     public double price() {
-        if (isFree()) {
-            return 0;
+        if (to.dominates(from)) {
+            return isFree() ? 0 : Double.NaN;
         }
         return Position.significant(to.throughput()) > Position.significant(from.throughput())
                 ? latencyCostMs() / 1000 / throughputGain()

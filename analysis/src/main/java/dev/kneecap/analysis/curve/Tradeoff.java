@@ -33,9 +33,11 @@ public record Tradeoff(Latency latency, List<Position> positions) {
                 : Answer.of(new Tradeoff(latency, List.copyOf(positions)));
     }
 
-    /** The point at the least load that dominates this one. */
+    /** The point at the least load that dominates this one. Repeats of a load differ only by noise. */
     public Optional<Position> dominatorOf(Position position) {
-        return positions.stream().filter(other -> other.dominates(position)).findFirst();
+        return positions.stream()
+                .filter(other -> other.load() != position.load() && other.dominates(position))
+                .findFirst();
     }
 
     /** The points that nothing dominates. */
@@ -45,8 +47,10 @@ public record Tradeoff(Latency latency, List<Position> positions) {
                 .toList();
     }
 
+    /** The steps from each load to the next. */
     public List<Segment> segments() {
         return IntStream.range(1, positions.size())
+                .filter(i -> positions.get(i - 1).load() != positions.get(i).load())
                 .mapToObj(i -> new Segment(positions.get(i - 1), positions.get(i)))
                 .toList();
     }

@@ -76,7 +76,7 @@ public record JudgedPoint(
             }
             Double latencyMs = latency == null ? null : point.latenciesMs().get(latency);
             judged.add(new JudgedPoint(
-                    point, latencyMs, position, dominator, stepTo.get(position), List.copyOf(verdicts)));
+                    point, latencyMs, position, dominator, stepTo.remove(position), List.copyOf(verdicts)));
         }
         return List.copyOf(judged);
     }

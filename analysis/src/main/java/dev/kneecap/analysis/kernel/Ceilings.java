@@ -7,6 +7,11 @@ public record Ceilings(double gbPerS, double gflopPerS) {
         return Math.max(row.gbPerS() / gbPerS, row.gflopPerS() / gflopPerS);
     }
 
+    /** The log of the largest factor between these ceilings and those of another run. */
+    public double driftFrom(Ceilings other) {
+        return Math.max(Math.abs(Math.log(gbPerS / other.gbPerS)), Math.abs(Math.log(gflopPerS / other.gflopPerS)));
+    }
+
     /** The operations a byte above which arithmetic is the limit. */
     public double ridge() {
         return gflopPerS / gbPerS;

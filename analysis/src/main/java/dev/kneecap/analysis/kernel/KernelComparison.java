@@ -22,7 +22,7 @@ public record KernelComparison(
             Optional<KernelTiming> match = after.find(row.work(), KernelTiming.OURS);
             if (row.isOurs() && match.isPresent()) {
                 double drift = before.ceilings(row.work())
-                        .flatMap(a -> after.ceilings(row.work()).map(b -> drift(a, b)))
+                        .flatMap(a -> after.ceilings(row.work()).map(a::driftFrom))
                         .orElse(0.0);
                 changes.add(KernelChange.of(row, match.get(), drift));
                 machine = Math.max(machine, drift);
@@ -32,10 +32,6 @@ public record KernelComparison(
                 !changes.isEmpty(),
                 "the results have no kernel in common at the same device, shape, format, batch, context and threads");
         return new KernelComparison(changes, onlyIn(before, after), onlyIn(after, before), Math.expm1(machine));
-    }
-
-    private static double drift(Ceilings a, Ceilings b) {
-        return Math.max(Math.abs(Math.log(a.gbPerS() / b.gbPerS())), Math.abs(Math.log(a.gflopPerS() / b.gflopPerS())));
     }
 
     private static List<KernelCase> onlyIn(KernelResults one, KernelResults other) {

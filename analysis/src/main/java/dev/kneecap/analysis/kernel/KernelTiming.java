@@ -2,6 +2,7 @@ package dev.kneecap.analysis.kernel;
 
 import java.util.List;
 import java.util.stream.Collectors;
+import org.apache.commons.math3.stat.descriptive.SummaryStatistics;
 
 /**
  * One measured row.
@@ -25,6 +26,24 @@ public record KernelTiming(
 
     public double timeMs() {
         return msByFork.stream().flatMap(List::stream).collect(Collectors.averagingDouble(ms -> ms));
+    }
+
+    /** How well the log of a time is known, with the degrees of freedom of that variance. */
+    public record Noise(double variance, long degrees) {}
+
+    /**
+     * Iterations of one JVM share its compiled code and its minute on the machine, so forks are the samples. A lone
+     * fork is taken as no better known than one of its iterations.
+     */
+    public Noise noise() {
+        SummaryStatistics logs = new SummaryStatistics();
+        if (msByFork.size() == 1) {
+            msByFork.getFirst().forEach(ms -> logs.addValue(Math.log(ms)));
+        } else {
+            msByFork.forEach(
+                    fork -> logs.addValue(Math.log(fork.stream().collect(Collectors.averagingDouble(ms -> ms)))));
+        }
+        return new Noise(logs.getVariance() / msByFork.size(), logs.getN() - 1);
     }
 
     public double gbPerS() {

@@ -39,6 +39,15 @@ public record PowerKnee(
         return place == Place.INSIDE;
     }
 
+    /** The status, with a knee at an end of the sweep counted as the bound that it is. */
+    public KneeStatus bound() {
+        return switch (place) {
+            case LOWEST -> KneeStatus.AT_MOST;
+            case HIGHEST -> KneeStatus.AT_LEAST;
+            default -> status;
+        };
+    }
+
     public @Nullable Double knee() {
         return position == null ? null : position.load();
     }

@@ -13,6 +13,7 @@ import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.curve.Origin;
 import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.analysis.knee.KneeStatus;
 import dev.kneecap.analysis.point.ServerStats;
 import dev.kneecap.analysis.result.Lengths;
 import dev.kneecap.analysis.result.Repeats;
@@ -125,6 +126,17 @@ class ComparisonTest {
         assertThat(comparison.verdict(first(comparison, Kind.PEAK))).isEqualTo(Verdict.WITHIN_NOISE);
         assertThat(comparison.gate(LIMIT)).isEqualTo(Gate.UNDECIDED);
         assertThat(comparison.pairs().getFirst().unmatched()).containsExactly(16.0, 64.0, 256.0);
+    }
+
+    @Test
+    void aKneeBeyondTheSweepIsShownAsTheBoundThatItIs() {
+        var random = new SplittableRandom(2);
+        Comparison comparison = compare(noisy(1, 256, random), noisy(1, 4, random));
+        Change knee = first(comparison, Kind.SATURATION_KNEE);
+
+        assertThat(knee.bounds()).isEqualTo(new Change.Bounds(KneeStatus.OK, KneeStatus.AT_LEAST));
+        assertThat(knee.after()).isBetween(3.0, 4.0);
+        assertThat(comparison.verdict(knee)).isEqualTo(Verdict.ONLY_BOUNDED);
     }
 
     @Test

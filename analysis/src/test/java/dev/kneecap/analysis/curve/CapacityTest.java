@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.stream.DoubleStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class CapacityTest {
@@ -100,6 +101,16 @@ class CapacityTest {
         assertThat(loadOfTenOffered(Origin.MEASURED, null, 2.0)).isEqualTo(9.7);
         assertThat(loadOfTenOffered(Origin.MEASURED, "poisson", 2.0)).isEqualTo(10);
         assertThat(loadOfTenOffered(Origin.SIMULATED, null, null)).isEqualTo(10);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"9.9, 9.7", "12, 10"})
+    void anImportedRateIsNeverThatOfAnotherPoint(double servedLater, double sustained) {
+        Curve curve = TestCurves.of(
+                Axis.RATE,
+                new OperatingPoint(10, 97.0, 9.7, Map.of(), Set.of(), Set.of(), null, null),
+                new OperatingPoint(20, 99.0, servedLater, Map.of(), Set.of(), Set.of(Caveat.FELL_BEHIND), null, null));
+        assertThat(Capacity.of(curve, List.of()).value().load()).isEqualTo(sustained);
     }
 
     private static double loadOfTenOffered(Origin origin, String arrivals, Double error) {

@@ -40,6 +40,24 @@ class TradeoffTest {
     }
 
     @Test
+    void aStepIntoOverloadIsNeverFree() {
+        Segment step = of(point(8, 30, 900, Caveat.FELL_BEHIND), point(16, 31, 800, Caveat.FELL_BEHIND))
+                .segments()
+                .getFirst();
+
+        assertThat(step.isFree()).isFalse();
+        assertThat(step.price()).isNaN();
+    }
+
+    @Test
+    void repeatsOfALoadNeitherDominateNorStepToEachOther() {
+        Tradeoff tradeoff = of(point(4, 10, 100), point(4, 11, 90), point(8, 20, 200));
+
+        assertThat(tradeoff.frontier()).hasSize(3);
+        assertThat(tradeoff.segments()).map(step -> step.to().load()).containsExactly(8.0);
+    }
+
+    @Test
     void twoInfiniteLatenciesGiveNoNaN() {
         double never = Double.POSITIVE_INFINITY;
         Segment step = of(point(1, 10, never), point(2, 9, never)).segments().getFirst();

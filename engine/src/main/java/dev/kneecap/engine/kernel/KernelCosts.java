@@ -3,8 +3,10 @@ package dev.kneecap.engine.kernel;
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.kernel.KernelCase;
 import dev.kneecap.analysis.kernel.KernelResults;
+import dev.kneecap.analysis.kernel.KernelTiming;
 import dev.kneecap.formats.kernel.JmhFile;
 import dev.kneecap.reports.words.Words;
+import dev.kneecap.sim.catalogue.Catalogue;
 import dev.kneecap.sim.catalogue.Model;
 import dev.kneecap.sim.cost.LayerTable;
 import dev.kneecap.sim.cost.MeasuredCost;
@@ -14,9 +16,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.math3.distribution.NormalDistribution;
+import org.apache.commons.math3.distribution.TDistribution;
 
 /** Turns the layer timings in a kernel result into the simulator's step cost. */
 public final class KernelCosts {
+    private static final double UPPER_END = 0.995;
+
     private KernelCosts() {}
 
     public static MeasuredCost read(Path file, Model model) {
@@ -24,22 +31,61 @@ public final class KernelCosts {
         return BadInputException.at(file.toString(), () -> of(results, model));
     }
 
+    /** The model whose layer the file times: the only one in the catalogue that fits, or else the default. */
+    public static String modelOf(Path file) {
+        List<String> models = timedModels(JmhFile.read(file));
+        return models.size() == 1 ? models.getFirst() : Catalogue.DEFAULT_MODEL;
+    }
+
+    private static List<String> timedModels(KernelResults results) {
+        return Catalogue.modelNames().stream()
+                .filter(name -> layers(results).anyMatch(row -> isLayerOf(Catalogue.model(name), row.work())))
+                .toList();
+    }
+
+    private static Stream<KernelTiming> layers(KernelResults results) {
+        return results.rows().stream()
+                .filter(row -> row.isOurs() && row.work().kernel().equals(KernelCase.LAYER));
+    }
+
+    private static String whatItTimes(KernelResults results) {
+        List<String> models = timedModels(results);
+        if (!models.isEmpty()) {
+            return "its layer fits "
+                    + models.stream().map(name -> "model=" + name).collect(Collectors.joining(" or "));
+        }
+        return layers(results)
+                .findFirst()
+                .map(row -> "its layer has " + Words.printable(row.work().shapeText())
+                        + ", so give model= a config.json with those sizes")
+                .orElse("it times no layer");
+    }
+
+    /** Widened for the few samples behind it, so that it can be used as a known error in a 99% interval for two runs. */
+    private static double error(KernelTiming row) {
+        KernelTiming.Noise noise = row.noise();
+        if (noise.degrees() == 0) {
+            return Double.POSITIVE_INFINITY;
+        }
+        return Math.sqrt(noise.variance())
+                * new TDistribution(null, 2.0 * (double) noise.degrees()).inverseCumulativeProbability(UPPER_END)
+                / new NormalDistribution(null, 0, 1).inverseCumulativeProbability(UPPER_END);
+    }
+
     private static MeasuredCost of(KernelResults results, Model model) {
-        Map<KernelCase, List<LayerTable.Timing>> sweeps = results.rows().stream()
-                .filter(row ->
-                        row.isOurs() && row.work().kernel().equals(KernelCase.LAYER) && isLayerOf(model, row.work()))
+        Map<KernelCase, List<LayerTable.Timing>> sweeps = layers(results)
+                .filter(row -> isLayerOf(model, row.work()))
                 .collect(Collectors.groupingBy(
                         row -> row.work().at(1, 0),
                         LinkedHashMap::new,
                         Collectors.mapping(
                                 row -> new LayerTable.Timing(
-                                        row.work().batch(), row.work().context(), row.timeMs() / 1e3),
+                                        row.work().batch(), row.work().context(), row.timeMs() / 1e3, error(row)),
                                 Collectors.toList())));
-        BadInputException.require(
-                !sweeps.isEmpty(),
-                "it has no timing of a layer of " + model.name()
-                        + "; give the simulator the model that was timed, or run 'kneecap kernels --kernel layer --model "
-                        + model.name() + "'");
+        if (sweeps.isEmpty()) {
+            throw new BadInputException("it has no timing of a layer of " + model.name() + ": " + whatItTimes(results)
+                    + ". To time one, run 'kneecap kernels --kernel layer --model " + model.name() + "'");
+        }
         BadInputException.require(
                 sweeps.size() == 1,
                 sweeps.keySet().stream()
@@ -52,7 +98,8 @@ public final class KernelCosts {
         return new MeasuredCost(
                 model,
                 new LayerTable(Objects.requireNonNull(sweeps.get(work))),
-                Words.printable(work.device() + " " + work.sweepName()));
+                Words.printable(work.device() + " " + work.sweepName()),
+                results.ceilings(work).orElse(null));
     }
 
     /** The sizes that a layer's shape is given by, apart from the KV block size. */

@@ -131,7 +131,15 @@ final class ResultFiles {
             write(
                     kind,
                     withSuffix(base, suffix),
-                    new RunReport(report.config(), report.model(), one, spec.findings(one), null, null, true));
+                    new RunReport(
+                            report.config(),
+                            report.model(),
+                            report.timings(),
+                            one,
+                            spec.findings(one),
+                            null,
+                            null,
+                            true));
         }
         if (report.conclusion() instanceof RampResult ramp) {
             writeJson(base.resolveSibling(stem(base) + "__ramp.json"), RampJson.of(ramp));

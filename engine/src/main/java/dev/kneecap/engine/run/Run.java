@@ -74,6 +74,12 @@ public final class Run {
             save(report);
             doubtedLoads.forEach((doubt, loads) ->
                     listener.warning("outside the calibration's data, at " + String.join(", ", loads) + ": " + doubt));
+            if (report.timings() != null) {
+                listener.warning(
+                        "these intervals take the kernel timings as exact, though a step's time is uncertain by "
+                                + Words.number(Math.ceil(100 * report.timings().error()))
+                                + "% (one standard error); 'compare' allows for that");
+            }
             if (saveFailure != null) {
                 report = report(target, conclusion, new Halt(Halt.Cause.FAILED, saveFailure), true);
             }
@@ -127,6 +133,7 @@ public final class Run {
         return new RunReport(
                 spec.config(),
                 target.model(),
+                spec.backend() instanceof SimBackend simulated ? simulated.timingNoise(measurements) : null,
                 List.copyOf(measurements),
                 spec.findings(measurements),
                 conclusion,

@@ -1,5 +1,6 @@
 package dev.kneecap.engine.spec;
 
+import dev.kneecap.engine.kernel.KernelCosts;
 import dev.kneecap.engine.options.Fields;
 import dev.kneecap.sim.batch.ServerSpec;
 import dev.kneecap.sim.calibrate.Calibration;
@@ -29,7 +30,10 @@ public record DescribedServer(
         ModelConfig model = fields.text("model")
                 .map(Catalogue::config)
                 .or(() -> file.map(CalibrationFile::model))
-                .orElseGet(() -> Catalogue.config("llama-3.1-8b"));
+                .orElseGet(() -> Catalogue.config(fields.text("kernels")
+                        .map(Path::of)
+                        .map(KernelCosts::modelOf)
+                        .orElse(Catalogue.DEFAULT_MODEL)));
         ServerSpec server = file.isPresent()
                 ? calibrated(fields, model.model(), file.get())
                 : ServerOptions.read(fields, model.model());

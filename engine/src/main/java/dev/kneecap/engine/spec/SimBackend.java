@@ -1,6 +1,8 @@
 package dev.kneecap.engine.spec;
 
 import dev.kneecap.analysis.point.Measurement;
+import dev.kneecap.analysis.result.TimingNoise;
+import dev.kneecap.analysis.result.Trial;
 import dev.kneecap.engine.kernel.KernelCosts;
 import dev.kneecap.engine.options.Fields;
 import dev.kneecap.engine.options.RunOptions;
@@ -12,6 +14,7 @@ import dev.kneecap.sim.catalogue.ModelConfig;
 import dev.kneecap.sim.cost.MeasuredCost;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -72,6 +75,17 @@ public record SimBackend(
     /** Why the calibration's data does not support this point of the server; empty if it does, or if there is none. */
     public List<String> doubts(Measurement point) {
         return calibration == null ? List.of() : calibration.doubts(server, point);
+    }
+
+    /** How well its step times are known for these points' requests; null unless they are from kernel timings. */
+    public @Nullable TimingNoise timingNoise(List<Measurement> points) {
+        double context = points.stream()
+                .map(point -> Trial.of(point).lengths())
+                .mapToDouble(lengths -> Objects.requireNonNullElse(lengths.input(), 0.0)
+                        + Objects.requireNonNullElse(lengths.output(), 0.0) / 2)
+                .max()
+                .orElse(0);
+        return deployment.cost() instanceof MeasuredCost measured ? measured.noise(context) : null;
     }
 
     @Override

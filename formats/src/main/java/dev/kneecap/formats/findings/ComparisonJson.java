@@ -3,6 +3,7 @@ package dev.kneecap.formats.findings;
 import dev.kneecap.analysis.compare.Change;
 import dev.kneecap.analysis.compare.Comparison;
 import dev.kneecap.analysis.compare.Difference;
+import dev.kneecap.analysis.knee.KneeStatus;
 import dev.kneecap.formats.out.JsonValues;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,10 @@ public final class ComparisonJson {
                                 .put("passed", comparison.gate(limit) == Change.Gate.HELD));
     }
 
+    private static @Nullable String bound(KneeStatus status) {
+        return status == KneeStatus.OK ? null : status.key();
+    }
+
     private static ObjectNode change(Comparison comparison, Change change, @Nullable Double limit) {
         Difference difference = change.difference();
         return JsonValues.object()
@@ -50,6 +55,8 @@ public final class ComparisonJson {
                 .set("load", JsonValues.number(change.load()))
                 .set("before", JsonValues.number(change.before()))
                 .set("after", JsonValues.number(change.after()))
+                .put("before_bound", bound(change.bounds().before()))
+                .put("after_bound", bound(change.bounds().after()))
                 .set("change", JsonValues.number(difference.change()))
                 .set(
                         "interval",

@@ -66,7 +66,7 @@ public final class FindingsCsv {
                 dominator == null ? null : dominator.load(),
                 step == null ? null : step.throughputGain(),
                 step == null ? null : step.latencyCostMs(),
-                step == null ? null : step.price(),
+                step == null || Double.isNaN(step.price()) ? null : step.price(),
                 step == null ? null : step.isFree(),
                 point.preemptions(),
                 point.caveats().stream().sorted().map(Caveat::key).collect(Collectors.joining("+")));

@@ -99,7 +99,7 @@ public final class SavedCurves {
     }
 
     /** A number that may be infinite. */
-    private static double unbounded(JsonNode node, String key) {
+    static double unbounded(JsonNode node, String key) {
         return node.stringValue("").equals("Infinity") ? Double.POSITIVE_INFINITY : number(node, key);
     }
 

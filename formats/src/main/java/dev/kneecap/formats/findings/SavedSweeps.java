@@ -5,10 +5,12 @@ import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.analysis.kernel.Ceilings;
 import dev.kneecap.analysis.point.ServerStats;
 import dev.kneecap.analysis.result.Lengths;
 import dev.kneecap.analysis.result.Setup;
 import dev.kneecap.analysis.result.Sweep;
+import dev.kneecap.analysis.result.TimingNoise;
 import dev.kneecap.analysis.result.Trial;
 import dev.kneecap.formats.out.JsonValues;
 import java.util.LinkedHashMap;
@@ -32,6 +34,9 @@ public final class SavedSweeps {
             ObjectNode setup = curve.putObject("setup");
             sweep.setup().server().forEach(setup.putObject("server")::put);
             sweep.setup().workload().forEach(setup.putObject("workload")::put);
+            if (sweep.setup().timings() != null) {
+                setup.set("timings", json(sweep.setup().timings()));
+            }
             curve.put("command", sweep.command()).set("runs", JsonValues.array(sweep.trials(), SavedSweeps::json));
         }
     }
@@ -44,6 +49,27 @@ public final class SavedSweeps {
                         "curves[" + i + "]",
                         () -> sweep(curves.get(i), report.path("curves").path(i))))
                 .toList();
+    }
+
+    private static ObjectNode json(TimingNoise noise) {
+        Ceilings ceilings = noise.ceilings();
+        return JsonValues.object()
+                .put("fingerprint", noise.fingerprint())
+                .set("error", JsonValues.number(noise.error()))
+                .put("gb_per_s", ceilings == null ? null : ceilings.gbPerS())
+                .put("gflop_per_s", ceilings == null ? null : ceilings.gflopPerS());
+    }
+
+    private static @Nullable TimingNoise timings(JsonNode node) {
+        if (!node.isObject()) {
+            return null;
+        }
+        Double gbPerS = SavedCurves.optional(node, "gb_per_s");
+        Double gflopPerS = SavedCurves.optional(node, "gflop_per_s");
+        return new TimingNoise(
+                node.path("fingerprint").stringValue(""),
+                SavedCurves.unbounded(node.path("error"), "error"),
+                gbPerS == null || gflopPerS == null ? null : new Ceilings(gbPerS, gflopPerS));
     }
 
     private static ObjectNode json(Trial trial) {
@@ -71,7 +97,10 @@ public final class SavedSweeps {
         }
         return new Sweep(
                 curve,
-                new Setup(texts(node.at("/setup/server")), texts(node.at("/setup/workload"))),
+                new Setup(
+                        texts(node.at("/setup/server")),
+                        texts(node.at("/setup/workload")),
+                        timings(node.at("/setup/timings"))),
                 SavedCurves.list(node.path("runs"), "runs", SavedSweeps::trial),
                 node.path("command").stringValue(null),
                 SavedCurves.list(

@@ -8,6 +8,7 @@ import dev.kneecap.analysis.result.Lengths;
 import dev.kneecap.analysis.result.Repeats;
 import dev.kneecap.analysis.result.Setup;
 import dev.kneecap.analysis.result.Sweep;
+import dev.kneecap.analysis.result.TimingNoise;
 import dev.kneecap.analysis.result.Trial;
 import dev.kneecap.formats.sweep.ServedRates;
 import dev.kneecap.formats.sweep.SweepTable;
@@ -202,10 +203,15 @@ final class Grouping {
                 && runs.stream()
                         .allMatch(each -> each.saved() != null
                                 && Objects.equals(each.saved().command(), saved.command()));
+        TimingNoise noisiest = runs.stream()
+                .flatMap(each -> Stream.ofNullable(each.saved()))
+                .flatMap(each -> Stream.ofNullable(each.setup().timings()))
+                .max(Comparator.comparingDouble(TimingNoise::error))
+                .orElse(null);
         sweeps.add(new Names.Placed(
                 new Sweep(
                         curve,
-                        series.setup(),
+                        new Setup(series.setup().server(), series.setup().workload(), noisiest),
                         trials,
                         oneCommand && saved != null ? saved.command() : null,
                         saved == null ? List.of() : saved.slos()),

@@ -4,6 +4,7 @@ import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.point.Curves;
 import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.result.Sweep;
+import dev.kneecap.analysis.result.TimingNoise;
 import dev.kneecap.analysis.result.Trial;
 import dev.kneecap.analysis.search.Conclusion;
 import dev.kneecap.analysis.search.Halt;
@@ -23,11 +24,13 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param config the run's options, without secrets
  * @param model the model that was measured, where there is one
+ * @param timings for a simulation whose steps take the times of measured kernels
  * @param finished false while more points may follow
  */
 public record RunReport(
         ObjectNode config,
         @Nullable String model,
+        @Nullable TimingNoise timings,
         List<Measurement> measurements,
         List<Findings> findings,
         @Nullable Conclusion conclusion,
@@ -79,7 +82,7 @@ public record RunReport(
                 .toList();
         return new Sweep(
                 found.curve(),
-                RunSetup.of(config, model, points.getFirst().plan()),
+                RunSetup.of(config, model, timings, points.getFirst().plan()),
                 points.stream().map(Trial::of).toList(),
                 RunSetup.command(config),
                 found.slos());

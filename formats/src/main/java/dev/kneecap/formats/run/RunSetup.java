@@ -2,6 +2,7 @@ package dev.kneecap.formats.run;
 
 import dev.kneecap.analysis.point.PointPlan;
 import dev.kneecap.analysis.result.Setup;
+import dev.kneecap.analysis.result.TimingNoise;
 import dev.kneecap.formats.out.ShellText;
 import dev.kneecap.formats.tools.DataText;
 import java.util.ArrayList;
@@ -41,7 +42,7 @@ final class RunSetup {
 
     private RunSetup() {}
 
-    static Setup of(ObjectNode config, @Nullable String model, PointPlan first) {
+    static Setup of(ObjectNode config, @Nullable String model, @Nullable TimingNoise timings, PointPlan first) {
         Map<String, String> server = new HashMap<>(Map.of("tool", "Kneecap"));
         for (JsonNode settings : List.of(config.at("/spec/backend"), config.at("/metadata/labels"))) {
             settings.properties().stream()
@@ -58,7 +59,7 @@ final class RunSetup {
         if (first.setting() != null) {
             workload.put(first.load().axis().name(), Setup.loadText(first.load().value()));
         }
-        return new Setup(server, workload);
+        return new Setup(server, workload, timings);
     }
 
     /** For a POSIX shell. Where the run is written, and any secret, is left out. */

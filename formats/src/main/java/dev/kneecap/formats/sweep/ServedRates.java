@@ -2,7 +2,6 @@ package dev.kneecap.formats.sweep;
 
 import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.curve.Latency;
-import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.result.Repeats;
 import dev.kneecap.analysis.result.Trial;
 import java.util.ArrayList;
@@ -23,6 +22,7 @@ public final class ServedRates {
 
     private final boolean randomArrivals;
     private final double peakThroughput;
+    private final double mostServed;
     /** Throughput per unit of load, in ascending order, at the lower loads that were served. */
     private final List<Double> servedYields = new ArrayList<>();
     /** The same for the lowest load, if nothing showed that it was served. Falling below even that is telling. */
@@ -30,17 +30,21 @@ public final class ServedRates {
     /** How long a request took at the loads below, at best. */
     private double quickestSeconds = Double.POSITIVE_INFINITY;
 
-    private ServedRates(List<OperatingPoint> points, boolean randomArrivals) {
+    private ServedRates(List<Trial> trials, boolean randomArrivals) {
         this.randomArrivals = randomArrivals;
-        peakThroughput = points.stream()
+        peakThroughput = Repeats.averaged(trials).stream()
                 .mapToDouble(point -> Objects.requireNonNullElse(point.throughput(), 0.0))
+                .max()
+                .orElse(0);
+        mostServed = Repeats.byLoad(trials).stream()
+                .mapToDouble(repeats -> Objects.requireNonNullElse(Repeats.mean(repeats, ServedRates::servedRate), 0.0))
                 .max()
                 .orElse(0);
     }
 
     /** The same runs, each with the caveat that its rate has earned. */
     public static List<Trial> judged(List<Trial> trials, boolean randomArrivals) {
-        var rates = new ServedRates(Repeats.averaged(trials), randomArrivals);
+        var rates = new ServedRates(trials, randomArrivals);
         Map<Double, Set<Caveat>> byLoad = new HashMap<>();
         Repeats.byLoad(trials).forEach(repeats -> byLoad.put(repeats.getFirst().load(), rates.judge(repeats)));
         return trials.stream()
@@ -89,8 +93,12 @@ public final class ServedRates {
         Double e2eMs = SweepRow.central(trial.point().latenciesMs(), Latency.Metric.E2E);
         quickestSeconds = e2eMs == null ? quickestSeconds : Math.min(quickestSeconds, e2eMs / 1000);
         double requests = (double) trial.succeeded();
-        if (served >= KEPT_UP * trial.load() || requests == 0) {
-            return keptUp(served / trial.load());
+        if (served >= KEPT_UP * trial.load()) {
+            return Set.of();
+        }
+        if (requests == 0) {
+            // The run's length is unknown, but a server that went on to serve more was only cut off here.
+            return Set.of(trial.load() <= KEPT_UP * mostServed ? Caveat.TOO_SHORT : Caveat.FELL_BEHIND);
         }
         double sendingSeconds = requests / trial.load();
         double luck = randomArrivals ? 1 + BY_CHANCE / Math.sqrt(requests) : 1;

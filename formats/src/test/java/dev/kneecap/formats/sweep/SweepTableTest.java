@@ -129,6 +129,13 @@ class SweepTableTest {
     }
 
     @Test
+    void aRateWellBelowWhatWasServedLaterWasOnlyCutShort() throws IOException {
+        assertThat(caveats("load,requests_per_s,ttft_ms\n1,1,5\n2,1.8,5\n4,3.4,5\n8,4.1,900\n"))
+                .containsExactly(
+                        Set.of(), Set.of(Caveat.TOO_SHORT), Set.of(Caveat.FELL_BEHIND), Set.of(Caveat.FELL_BEHIND));
+    }
+
+    @Test
     void aRunsOwnCsvKeepsItsOriginAndCaveats() throws IOException {
         Curve curve = curve(
                 "load,origin,caveats,requests_per_s,ttft_ms\n1,simulated,,0.9,5\n2,simulated,growing_queue+failures,2,9\n",

@@ -73,6 +73,14 @@ public record KernelSuite(
                 .forEach(name -> BadInputException.require(
                         known.contains(name),
                         "--shape has no size '" + name + "' for these kernels; use " + String.join(", ", known)));
+        BadInputException.require(
+                model.experts().count() == 0
+                        || sizes.containsKey("ffn")
+                        || !(known.contains("ffn") || (known.contains("outputs") && !sizes.containsKey("outputs"))),
+                model.name()
+                        + " is a mixture of experts, but product, swiglu and layer time a dense feed-forward block;"
+                        + " choose other kernels, as in --kernel attention, or time one expert with --shape ffn="
+                        + model.experts().size());
         List<KernelCase> cases = or(threads, List.of(1)).stream()
                 .flatMap(count -> wanted.stream().flatMap(kernel -> cases(kernel, count)))
                 .distinct()

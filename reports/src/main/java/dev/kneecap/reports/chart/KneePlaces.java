@@ -21,6 +21,11 @@ public final class KneePlaces {
         return onTheLine(findings, Position::load, findings.segmented().knee());
     }
 
+    /** A knee above the top of a chart is drawn where its line first crosses that top, if it does. */
+    static List<Position> inView(Findings findings, Position knee, double topMs) {
+        return knee.latencyMs() <= topMs ? List.of(knee) : onTheLine(findings, Position::latencyMs, topMs);
+    }
+
     private static @Nullable Double saturatedThroughput(Findings findings) {
         Double plateau = findings.wall().plateau();
         return plateau == null || findings.saturation().status() != KneeStatus.OK
@@ -28,7 +33,7 @@ public final class KneePlaces {
                 : SaturationKnee.SHARE_OF_PLATEAU * plateau;
     }
 
-    /** Where the line through the points first rises to a value of one of their figures. */
+    /** Where the line through the points first reaches a value of one of their figures. */
     private static List<Position> onTheLine(
             Findings findings, ToDoubleFunction<Position> figure, @Nullable Double value) {
         List<Position> line =

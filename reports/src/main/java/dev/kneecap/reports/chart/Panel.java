@@ -15,7 +15,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.knowm.xchart.XYChart;
 import org.knowm.xchart.XYSeries;
-import org.knowm.xchart.style.Styler.LegendPosition;
 import org.knowm.xchart.style.XYStyler;
 import org.knowm.xchart.style.lines.SeriesLines;
 import org.knowm.xchart.style.markers.Marker;
@@ -27,8 +26,8 @@ final class Panel {
 
     private static final double HEADROOM = 1.1;
 
-    /** An SLO further above the points than this would flatten them, so its line is left out. */
-    private static final double MAX_SLO_OVER_POINTS = 3;
+    /** An SLO or an overloaded point further above the rest than this would flatten them, so it is left out. */
+    private static final double MAX_STRETCH = 3;
 
     private final XYChart chart;
     private final List<Findings> curves;
@@ -42,14 +41,16 @@ final class Panel {
         List<Position> all = curves.stream()
                 .flatMap(each -> positions(each, _ -> true).stream())
                 .toList();
-        double slowestMs =
+        double worthDrawingMs =
                 curves.stream().mapToDouble(Findings::topLatencyMs).max().orElseThrow();
+        double highestMs = all.stream().mapToDouble(Position::latencyMs).max().orElseThrow();
+        double slowestMs = highestMs <= MAX_STRETCH * worthDrawingMs ? highestMs : worthDrawingMs;
         this.right =
                 HEADROOM * all.stream().mapToDouble(Position::throughput).max().orElseThrow();
         this.topMs = HEADROOM
                 * slos().stream()
                         .mapToDouble(Slo::limitMs)
-                        .filter(limit -> limit <= MAX_SLO_OVER_POINTS * slowestMs)
+                        .filter(limit -> limit <= MAX_STRETCH * worthDrawingMs)
                         .reduce(slowestMs, Math::max);
         this.msPerUnit = topMs >= 2000 ? 1000 : 1;
     }
@@ -63,7 +64,12 @@ final class Panel {
         for (int i = 0; i < curves.size(); i++) {
             addCurve(curves.get(i), Picture.PALETTE.get(i), i);
         }
-        addMarks("dominated", Marks.CROSS, each -> positions(each, point -> point.dominatedBy() != null));
+        addMarks(
+                "dominated",
+                Marks.CROSS,
+                each -> positions(
+                        each,
+                        point -> point.dominatedBy() != null && point.placed().latencyMs() <= topMs));
         addMarks(
                 curves.stream().allMatch(each -> each.power().bracketed())
                         ? "power knee"
@@ -73,6 +79,7 @@ final class Panel {
         addMarks("saturation knee", Marks.DIAMOND, KneePlaces::saturation);
         addMarks("segmented knee", Marks.SQUARE, KneePlaces::segmented);
         slos().stream().filter(slo -> slo.limitMs() <= topMs).forEach(this::addSlo);
+        chart.getStyler().setLegendPosition(LegendPlace.clearOf(chart));
         chart.addAnnotation(new PointLabels(labels()));
         return chart;
     }
@@ -86,21 +93,6 @@ final class Panel {
         styler.setXAxisMin(0.0).setXAxisMax(right).setYAxisMin(0.0).setYAxisMax(topMs / msPerUnit);
         Picture.style(styler);
         styler.setxAxisTickLabelsFormattingFunction(Words::number).setyAxisTickLabelsFormattingFunction(Words::number);
-        styler.setLegendPosition(legendCorner());
-    }
-
-    /** More load climbs to the right, but a larger batch cap under a burst comes down from the left. */
-    private LegendPosition legendCorner() {
-        List<Position> high = curves.stream()
-                .flatMap(each -> positions(each, _ -> true).stream())
-                .filter(each -> each.latencyMs() > 0.7 * topMs)
-                .toList();
-        if (high.stream().noneMatch(each -> each.throughput() < 0.4 * right)) {
-            return LegendPosition.InsideNW;
-        }
-        return high.stream().noneMatch(each -> each.throughput() > 0.6 * right)
-                ? LegendPosition.InsideNE
-                : LegendPosition.InsideSE;
     }
 
     /** A thin line follows the knob through every point, and a thick one joins the frontier. */
@@ -122,9 +114,7 @@ final class Panel {
 
     private void addMarks(String name, Marker marker, Function<Findings, List<Position>> where) {
         List<Position> positions = curves.stream()
-                .flatMap(each -> where.apply(each).stream())
-                // A mark that is off the chart is shown at its top.
-                .map(at -> new Position(at.point(), at.throughput(), Math.min(at.latencyMs(), topMs)))
+                .flatMap(each -> where.apply(each).stream().flatMap(at -> KneePlaces.inView(each, at, topMs).stream()))
                 .toList();
         if (!positions.isEmpty()) {
             add(name, positions, Picture.INK, marker).setLineStyle(SeriesLines.NONE);
@@ -157,6 +147,9 @@ final class Panel {
         for (int i = 0; i < curves.size(); i++) {
             for (JudgedPoint point : curves.get(i).placedPoints()) {
                 Position at = point.placed();
+                if (at.latencyMs() > topMs) {
+                    continue;
+                }
                 labels.add(
                         point.verdicts().contains(Verdict.KNEE) ? 0 : labels.size(),
                         new PointLabels.Label(

@@ -12,6 +12,8 @@ import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.curve.Position;
 import dev.kneecap.analysis.findings.Findings;
+import dev.kneecap.analysis.findings.NearestMiss;
+import dev.kneecap.analysis.findings.NextLoads;
 import dev.kneecap.analysis.knee.Estimate;
 import dev.kneecap.analysis.knee.Interval;
 import dev.kneecap.analysis.knee.KneeStatus;
@@ -25,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** The findings of one curve in plain words, the most wanted first. */
@@ -51,7 +54,11 @@ public final class Answers {
             answers.put("Preemptions", preemptions());
         }
         if (!findings.slos().isEmpty()) {
-            answers.put("Capacity", capacity(findings.capacity()) + limit());
+            answers.put(
+                    "Capacity",
+                    findings.capacity().value() == null
+                            ? none(noCapacity(findings))
+                            : capacity(findings.capacity()) + limit());
         }
         answers.put("Power knee", power());
         answers.putIfAbsent("Saturation knee", saturation());
@@ -205,12 +212,47 @@ public final class Answers {
                     + (findings.wall().found() ? " to bracket the power knee." : " to look for the wall."));
         }
         if (lower != null) {
-            advice.add("Extend the sweep down to " + load(lower) + " to bracket the knee.");
+            advice.add("Extend the sweep down to " + load(lower)
+                    + (NextLoads.isSwamped(curve, curve.throttled().getFirst())
+                            ? ", as the server fell behind at the lowest rate."
+                            : " to bracket the knee."));
+        }
+        if (!findings.wall().found()) {
+            betweenLoads().ifPresent(advice::add);
         }
         if (curve.points().stream().anyMatch(OperatingPoint::hidesTheServer)) {
             advice.add("Some points show a limit of the client or a rate limiter; lift it to see the server's.");
         }
         return String.join(" ", advice);
+    }
+
+    /** Where a sweep ends in overload, its limit is behind it. */
+    private Optional<String> betweenLoads() {
+        List<OperatingPoint> points = curve.throttled();
+        int swamped = points.size();
+        while (swamped > 0 && NextLoads.isSwamped(curve, points.get(swamped - 1))) {
+            swamped--;
+        }
+        if (swamped == 0 || swamped == points.size()) {
+            return Optional.empty();
+        }
+        double from = points.get(swamped).load();
+        return Optional.of("The server already fell behind at " + load(from) + ". To find its limit, measure between "
+                + number(points.get(swamped - 1).load()) + " and " + number(from) + ", and for longer.");
+    }
+
+    /** Why there is no capacity, and how far off it was. */
+    public static String noCapacity(Findings findings) {
+        return findings.capacity().whyNot()
+                + NearestMiss.of(findings)
+                        .map(miss -> "; the closest was "
+                                + Words.load(
+                                        findings.curve().axis(), miss.point().load()) + ", with "
+                                + miss.broken().stream()
+                                        .map(slo -> Words.latency(slo.latency()) + " " + duration(miss.latencyMs(slo))
+                                                + " against " + duration(slo.limitMs()))
+                                        .collect(Collectors.joining(" and ")))
+                        .orElse("");
     }
 
     private String load(double load) {

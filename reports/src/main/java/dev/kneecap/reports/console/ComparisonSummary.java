@@ -42,6 +42,12 @@ public final class ComparisonSummary {
         List<String> notes = new ArrayList<>();
         comparison.dropped().forEach(name -> notes.add("Only before: " + Words.printable(name) + "."));
         comparison.added().forEach(name -> notes.add("Only after: " + Words.printable(name) + "."));
+        if (comparison.changes().anyMatch(change -> !change.bounds().equals(Change.Bounds.NONE))) {
+            notes.add(">= and <= mark an answer that lies beyond its sweep.");
+        }
+        if (comparison.pairs().stream().anyMatch(Comparison.Pair::restsOnTimings)) {
+            notes.add("The intervals include the noise of the kernel timings, which only 'kernels --forks N' lowers.");
+        }
         if (counts.containsKey(Verdict.NOISE_UNKNOWN)) {
             notes.add(
                     "One run does not show how much runs differ, on a live server or near overload. Measure with\n--repeat 3, or give a folder of repeats and --merge.");
@@ -65,8 +71,11 @@ public final class ComparisonSummary {
             named(comparison, pair, limit, Gate.BROKEN)
                     .ifPresent(names -> failures.add(sweep + "worse by more than " + allowed + ": " + names));
             named(comparison, pair, limit, Gate.UNDECIDED)
-                    .ifPresent(names -> failures.add(sweep + "cannot decide whether these are within " + allowed + ": "
-                            + names + "; repeat the runs, or make them longer"));
+                    .ifPresent(names ->
+                            failures.add(sweep + "cannot decide whether these are within " + allowed + ": " + names
+                                    + (pair.restsOnTimings()
+                                            ? "; time the kernels with more --forks, and repeat the runs"
+                                            : "; repeat the runs, or make them longer")));
             if (Comparison.isBlind(pair)) {
                 failures.add(sweep + "cannot decide, as the sweeps have no figure in common that a gate can judge");
             }
@@ -121,8 +130,10 @@ public final class ComparisonSummary {
                                 Words.printable(axis.name()),
                                 change -> change.load() == null ? "" : Words.number(change.load()))
                         .left("figure", ComparisonSummary::name)
-                        .right("before", change -> value(change, change.before()))
-                        .right("after", change -> value(change, change.after()))
+                        .right(
+                                "before",
+                                change -> Words.bound(change.bounds().before()) + value(change, change.before()))
+                        .right("after", change -> Words.bound(change.bounds().after()) + value(change, change.after()))
                         .right(
                                 "change",
                                 change -> percent(change, change.difference().change()))

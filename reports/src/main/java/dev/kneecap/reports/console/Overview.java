@@ -45,21 +45,13 @@ final class Overview {
     }
 
     private static String saturation(Findings findings) {
-        String bound = switch (findings.saturation().status()) {
-            case AT_LEAST -> ">=";
-            case AT_MOST -> "<=";
-            default -> "";
-        };
-        return figure(bound, findings.saturation().knee());
+        return figure(
+                Words.bound(findings.saturation().status()),
+                findings.saturation().knee());
     }
 
     private static String power(Findings findings) {
-        String bound = switch (findings.power().place()) {
-            case LOWEST -> "<=";
-            case HIGHEST -> ">=";
-            default -> "";
-        };
-        return figure(bound, findings.power().knee());
+        return figure(Words.bound(findings.power().bound()), findings.power().knee());
     }
 
     private static String peak(Findings findings) {

@@ -28,7 +28,7 @@ final class Headline {
         }
         Capacity capacity = findings.capacity().value();
         return capacity == null
-                ? "No capacity was found: " + findings.capacity().whyNot() + "."
+                ? "No capacity was found: " + Answers.noCapacity(findings) + "."
                 : subject + capacity(findings, capacity) + ".";
     }
 

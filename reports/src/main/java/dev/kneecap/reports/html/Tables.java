@@ -52,16 +52,17 @@ final class Tables {
                 Words.number(point.load()),
                 tokens == null ? "" : Words.number(tokens),
                 ms == null ? "" : Words.duration(ms),
-                step == null
-                        ? ""
-                        : step.isFree()
-                                ? "free"
-                                : Double.isInfinite(step.price())
-                                        ? "bought nothing"
-                                        : Words.duration(1000 * step.price()),
+                step == null ? "" : price(step),
                 Stream.concat(Stream.of(Words.verdict(judged)), doubts)
                         .filter(part -> !part.isEmpty())
                         .collect(Collectors.joining("; ")));
+    }
+
+    private static String price(Segment step) {
+        if (Double.isFinite(step.price())) {
+            return step.isFree() ? "free" : Words.duration(1000 * step.price());
+        }
+        return Double.isNaN(step.price()) ? "" : "bought nothing";
     }
 
     static String failures(List<Sweep> sweeps) {

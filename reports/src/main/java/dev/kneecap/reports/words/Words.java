@@ -8,6 +8,7 @@ import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.findings.JudgedPoint;
 import dev.kneecap.analysis.fit.Agreement;
 import dev.kneecap.analysis.fit.Figure;
+import dev.kneecap.analysis.knee.KneeStatus;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -60,6 +61,15 @@ public final class Words {
             return number(load) + " requests/s";
         }
         return (axis.equals(Axis.BURST) ? "a burst of" : printable(axis.name())) + " " + number(load);
+    }
+
+    /** The sign that goes before a figure which is only a bound. */
+    public static String bound(KneeStatus status) {
+        return switch (status) {
+            case AT_LEAST -> ">=";
+            case AT_MOST -> "<=";
+            default -> "";
+        };
     }
 
     /** Such as {@code p50 TTFT}. */

@@ -66,6 +66,27 @@ class ConsoleSummaryTest {
     }
 
     @Test
+    void advisesNoMoreLoadOnAServerThatFellBehind() {
+        var points = List.of(
+                OperatingPoint.of(2, 200, TTFT, 50),
+                OperatingPoint.of(4, 400, TTFT, 60),
+                OperatingPoint.of(8, 690, TTFT, 900).with(Caveat.FELL_BEHIND));
+        Curve curve = new Curve("demo", Axis.RATE, Origin.MEASURED, Origin.MEASURED, null, points);
+
+        assertThat(unwrapped(Findings.of(curve, TTFT, List.of())))
+                .contains("already fell behind at 8 requests/s", "between 4 and 8")
+                .doesNotContain("Extend");
+        assertThat(unwrapped(Findings.of(curve.withPoints(points.subList(2, 3)), TTFT, List.of())))
+                .contains("Next Extend the sweep down to 4 requests/s, as the server fell behind");
+    }
+
+    @Test
+    void saysHowFarOffAnSloWasThatNoLoadMet() {
+        assertThat(unwrapped(sweep("demo", Axis.RATE, 32, "ttft=20ms", "tpot=1s")))
+                .contains("no load met every SLO; the closest was 1 requests/s, with p50 TTFT 51 ms against 20 ms.");
+    }
+
+    @Test
     void aServerSettingLeadsWithSaturationTpotAndPreemptions() {
         assertThat(unwrapped(sweep("demo", new Axis("max_num_seqs"), 32)))
                 .startsWith("demo (simulated) Saturation knee max_num_seqs 7.")

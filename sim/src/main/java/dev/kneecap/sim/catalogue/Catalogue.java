@@ -4,6 +4,7 @@ import dev.kneecap.analysis.BadInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -12,6 +13,8 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Finds models, GPUs and engines by name. */
 public final class Catalogue {
+    public static final String DEFAULT_MODEL = "llama-3.1-8b";
+
     private static final long MAX_CONFIG_BYTES = 1 << 20;
     private static final ObjectMapper JSON = new JsonMapper();
     private static final JsonNode MODELS = resource("models.json");
@@ -23,6 +26,10 @@ public final class Catalogue {
     /** A catalogue name in any letter case, with or without its owner and tuning, or the path of a config.json. */
     public static Model model(String nameOrPath) {
         return config(nameOrPath).model();
+    }
+
+    public static List<String> modelNames() {
+        return List.copyOf(MODELS.propertyNames());
     }
 
     /** The configuration of such a model, which is known to be modelled. */

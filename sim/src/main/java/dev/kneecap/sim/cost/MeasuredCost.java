@@ -1,6 +1,9 @@
 package dev.kneecap.sim.cost;
 
+import dev.kneecap.analysis.kernel.Ceilings;
+import dev.kneecap.analysis.result.TimingNoise;
 import dev.kneecap.sim.catalogue.Model;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Step time from timings of one of the model's layers. What was not timed is priced as those kernels would run it: a
@@ -8,8 +11,18 @@ import dev.kneecap.sim.catalogue.Model;
  * engine's own work.
  *
  * @param source says what was timed
+ * @param ceilings of the machine that it was timed on, if they were measured
  */
-public record MeasuredCost(Model model, LayerTable layer, String source) implements StepCost {
+public record MeasuredCost(
+        Model model,
+        LayerTable layer,
+        String source,
+        @Nullable Ceilings ceilings) implements StepCost {
+    /** For sequences of this mean context, and for their prompts, which start with none. */
+    public TimingNoise noise(double context) {
+        return new TimingNoise(layer.fingerprint(), Math.max(layer.error(0), layer.error(context)), ceilings);
+    }
+
     @Override
     public double seconds(Step step) {
         double headInLayers = model.headParameters() / (model.layerParameters() / model.layers());
