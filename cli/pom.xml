@@ -11,6 +11,11 @@
   <artifactId>kneecap-cli</artifactId>
   <description>The kneecap command.</description>
 
+  <properties>
+    <maven.build.timestamp.format>yyyy-MM-dd HH:mm:ss 'UTC'</maven.build.timestamp.format>
+    <build.started>${maven.build.timestamp}</build.started>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.kneecap</groupId>
@@ -74,6 +79,30 @@
               <includeScope>runtime</includeScope>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
               <overWriteSnapshots>true</overWriteSnapshots>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- Last of all, tell scripts/kneecap when this build began: it builds again if a source is newer. -->
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <version>3.4.0</version>
+        <executions>
+          <execution>
+            <id>stamp</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+              <overwrite>true</overwrite>
+              <resources>
+                <resource>
+                  <directory>src/stamp</directory>
+                  <filtering>true</filtering>
+                </resource>
+              </resources>
             </configuration>
           </execution>
         </executions>
