@@ -57,6 +57,8 @@ public final class Kneecap {
     /** Carries out a command line, with its lists of jobs on this runner, and gives the exit status. */
     public static int execute(JobRunner runner, String... args) {
         System.setProperty("java.awt.headless", "true");
+        // Otherwise the JDK drops the password that https_proxy gives for a tunnel.
+        System.getProperties().putIfAbsent("jdk.http.auth.tunneling.disabledSchemes", "");
         Locale.setDefault(Locale.ROOT);
         try {
             return commandLine(runner, args).execute(args);

@@ -10,9 +10,9 @@ import dev.kneecap.load.client.config.Route;
 import dev.kneecap.load.client.config.Secret;
 import dev.kneecap.load.client.config.Timeouts;
 import dev.kneecap.load.client.config.UrlOrigin;
+import dev.kneecap.load.net.Loopback;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -22,7 +22,6 @@ import tools.jackson.databind.node.ObjectNode;
  * @param keyWithheld why the API key in the environment is not being sent, if there is one and it is not
  */
 public record HttpBackend(ClientConfig client, @Nullable String keyWithheld) implements Backend {
-    private static final Pattern LOOPBACK = Pattern.compile("localhost|127(\\.\\d{1,3}){3}|::1");
     private static final List<String> HANDLERS =
             List.of("chat_completions_with_reasoning", "chat_completions", "text_completions");
     /** GuideLLM's saved reports list these among their routes. */
@@ -70,7 +69,7 @@ public record HttpBackend(ClientConfig client, @Nullable String keyWithheld) imp
         if (!targetGiven) {
             return "OPENAI_API_KEY is not sent to a target that only a file names; to send it, give the target in --backend";
         }
-        return origin.tls() || LOOPBACK.matcher(origin.host()).matches()
+        return origin.tls() || Loopback.is(origin.host())
                 ? null
                 : "OPENAI_API_KEY is not sent over plain HTTP to another machine; use https, or give api_key in --backend";
     }

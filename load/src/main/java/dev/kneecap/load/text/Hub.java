@@ -1,6 +1,9 @@
 package dev.kneecap.load.text;
 
 import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.load.net.Loopback;
+import dev.kneecap.load.net.WebProxy;
+import java.net.ProxySelector;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -11,25 +14,26 @@ import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 
 /** Downloads a file from Hugging Face or a mirror. It follows redirects itself, to decide who sees the token. */
 final class Hub {
     private static final int MAX_REDIRECTS = 8;
     private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration DOWNLOAD_TIMEOUT = Duration.ofMinutes(10);
-    private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[::1]");
 
     private final URI endpoint;
     private final String token;
+    private final Function<URI, Optional<WebProxy>> proxies;
 
     /** A file's bytes, and the commit that it is from; empty if the hub does not say. */
     @SuppressWarnings("ArrayRecordComponent")
     record Download(byte[] body, String commit) {}
 
     /** An empty token is none. */
-    Hub(String endpoint, String token) {
+    Hub(String endpoint, String token, Function<URI, Optional<WebProxy>> proxies) {
+        this.proxies = proxies;
         // Neither value is quoted, here or in a cause: a URL can hold a password.
         this.endpoint = httpUrl(() -> URI.create(endpoint.replaceFirst("/*$", "/")), "HF_ENDPOINT");
         BadInputException.require(token.matches("\\p{Graph}*"), "HF_TOKEN has characters that no token has");
@@ -37,23 +41,17 @@ final class Hub {
     }
 
     Download download(String path, int maxBytes) {
-        HttpClient client =
-                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-        try {
-            URI url = endpoint.resolve(path);
-            Optional<String> commit = Optional.empty();
-            for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-                HttpResponse<byte[]> response = get(client, url, maxBytes);
-                commit = commit.or(() -> response.headers().firstValue("X-Repo-Commit"));
-                if (response.statusCode() == 200) {
-                    return new Download(response.body(), commit.orElse(""));
-                }
-                url = redirect(response);
+        URI url = endpoint.resolve(path);
+        Optional<String> commit = Optional.empty();
+        for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+            HttpResponse<byte[]> response = get(url, maxBytes);
+            commit = commit.or(() -> response.headers().firstValue("X-Repo-Commit"));
+            if (response.statusCode() == 200) {
+                return new Download(response.body(), commit.orElse(""));
             }
-            throw fault(url, "redirected more than " + MAX_REDIRECTS + " times");
-        } finally {
-            client.shutdownNow();
+            url = redirect(response);
         }
+        throw fault(url, "redirected more than " + MAX_REDIRECTS + " times");
     }
 
     /** The token is for the endpoint alone, and does not cross a network in the clear. */
@@ -62,15 +60,20 @@ final class Hub {
                 && url.getScheme().equalsIgnoreCase(endpoint.getScheme())
                 && url.getHost().equalsIgnoreCase(endpoint.getHost())
                 && url.getPort() == endpoint.getPort()
-                && (url.getScheme().equalsIgnoreCase("https")
-                        || LOOPBACK.matcher(url.getHost()).matches());
+                && (url.getScheme().equalsIgnoreCase("https") || Loopback.is(url.getHost()));
     }
 
-    private HttpResponse<byte[]> get(HttpClient client, URI url, int maxBytes) {
+    private HttpResponse<byte[]> get(URI url, int maxBytes) {
         HttpRequest.Builder request = HttpRequest.newBuilder(url).timeout(REPLY_TIMEOUT);
         if (sendsTokenTo(url)) {
             request.header("Authorization", "Bearer " + token);
         }
+        HttpClient.Builder builder = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
+        proxies.apply(url).ifPresent(proxy -> {
+            builder.proxy(ProxySelector.of(proxy.address()));
+            proxy.authorization().ifPresent(value -> request.header("Proxy-Authorization", value));
+        });
+        HttpClient client = builder.build();
         try {
             return client.sendAsync(request.build(), BodyHandlers.limiting(BodyHandlers.ofByteArray(), maxBytes))
                     .get(DOWNLOAD_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
@@ -81,6 +84,8 @@ final class Hub {
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
             throw fault(url, "was interrupted");
+        } finally {
+            client.shutdownNow();
         }
     }
 
@@ -97,6 +102,7 @@ final class Hub {
                         ? "; check the name, and that HF_TOKEN gives access to the model"
                         : "; check the name. A gated model needs HF_TOKEN, which is sent only to the endpoint, over HTTPS or loopback";
             case 404 -> "; there is no such model, or it has no " + TokenizerFinder.FILE;
+            case 407 -> "; put the proxy's user and password in its URL";
             default -> "";
         };
         throw fault(url, "got HTTP " + status + hint);
@@ -112,7 +118,8 @@ final class Hub {
 
     /** It has no cause, and is searched for the token, since a library's message can quote what a server sent back. */
     private BadInputException fault(URI url, String what) {
-        String message = "no such file or folder, and the download from " + url.getHost() + " " + what;
+        String message = "no such file or folder, and the download from " + url.getHost()
+                + proxies.apply(url).map(proxy -> " through " + proxy).orElse("") + " " + what;
         String printable = message.replaceAll("\\p{Cntrl}", " ");
         return new BadInputException(token.isEmpty() ? printable : printable.replace(token, "***"));
     }

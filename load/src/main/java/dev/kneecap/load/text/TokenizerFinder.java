@@ -1,6 +1,7 @@
 package dev.kneecap.load.text;
 
 import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.load.net.WebProxy;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -70,7 +71,8 @@ final class TokenizerFinder {
 
         var hub = new Hub(
                 setting("HF_ENDPOINT").orElse("https://huggingface.co"),
-                setting("HF_TOKEN").orElse(""));
+                setting("HF_TOKEN").orElse(""),
+                url -> WebProxy.of(url, environment));
         Hub.Download download = hub.download(name + "/resolve/" + known.orElse(MAIN) + "/" + FILE, MAX_BYTES);
         // Parsed first, so that a proxy's error page never enters the cache.
         Tokenizer tokenizer = parse(download.body());

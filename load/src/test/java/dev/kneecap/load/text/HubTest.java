@@ -7,6 +7,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
 import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.load.net.WebProxy;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -159,6 +161,21 @@ class HubTest {
         assertThatThrownBy(this::count).hasMessageContaining("HF_TOKEN").hasMessageNotContaining(TOKEN);
     }
 
+    @Test
+    void aDownloadGoesThroughItsProxyWithThatProxysPassword() throws IOException {
+        String origin = serve(exchange -> reply(exchange, 500, "unused"));
+        URI mock = URI.create(serve(
+                exchange -> reply(exchange, 200, exchange.getRequestHeaders().getFirst("Proxy-Authorization"))));
+        var proxy = new WebProxy(new InetSocketAddress(mock.getHost(), mock.getPort()), "user:word");
+
+        assertThat(new Hub(origin, "", _ -> Optional.of(proxy))
+                        .download("file", 100)
+                        .body())
+                .asString()
+                .isEqualTo("Basic dXNlcjp3b3Jk");
+        assertThat(seen).containsExactly(origin + "/file null");
+    }
+
     /** Nothing is sent here; only the rule is asked. */
     @ParameterizedTest
     @CsvSource({
@@ -170,6 +187,7 @@ class HubTest {
         "http://localhost:1, http://localhost:1/a, true"
     })
     void theTokenGoesOnlyToTheEndpointAndNeverInTheClear(String endpoint, URI url, boolean sent) {
-        assertThat(new Hub(endpoint, TOKEN).sendsTokenTo(url)).isEqualTo(sent);
+        assertThat(new Hub(endpoint, TOKEN, _ -> Optional.empty()).sendsTokenTo(url))
+                .isEqualTo(sent);
     }
 }
