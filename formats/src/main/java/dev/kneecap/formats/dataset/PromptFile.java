@@ -33,14 +33,10 @@ public final class PromptFile implements Iterator<Prompt>, AutoCloseable {
         }
     }
 
-    private final Path path;
-    private final Options options;
     private final PromptSource source;
     private @Nullable Prompt ahead;
 
-    private PromptFile(Path path, Options options, PromptSource source) {
-        this.path = path;
-        this.options = options;
+    private PromptFile(PromptSource source) {
         this.source = source;
     }
 
@@ -48,8 +44,8 @@ public final class PromptFile implements Iterator<Prompt>, AutoCloseable {
     public static PromptFile open(Path path, Options options) {
         boolean text = options.format() == Format.TEXT
                 || (options.format() == Format.AUTO && path.toString().matches("(?is).*\\.te?xt"));
-        PromptFile file = new PromptFile(
-                path, options, text ? new TextPrompts(path) : new TablePrompts(path, options.columnMappings()));
+        PromptFile file =
+                new PromptFile(text ? new TextPrompts(path) : new TablePrompts(path, options.columnMappings()));
         try {
             BadInputException.require(
                     file.hasNext(),
@@ -60,11 +56,6 @@ public final class PromptFile implements Iterator<Prompt>, AutoCloseable {
             file.close();
             throw e;
         }
-    }
-
-    /** Another pass, from the first prompt. The two are independent, and each must be closed. */
-    public PromptFile reopen() {
-        return open(path, options);
     }
 
     @Override

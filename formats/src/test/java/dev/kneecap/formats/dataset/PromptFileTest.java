@@ -112,13 +112,11 @@ class PromptFileTest {
     }
 
     @Test
-    void readsNoFurtherThanAskedAndReopensAtTheStart() throws IOException {
+    void readsNoFurtherThanAsked() throws IOException {
         Path path = Files.writeString(folder.resolve("p.json"), "[{\"text\":\"a\"},{\"text\":\"b\"},broken");
         try (PromptFile first = PromptFile.open(path, Options.DEFAULTS)) {
             assertThat(first.next()).isEqualTo(prompt("a"));
-            try (PromptFile second = first.reopen()) {
-                assertThat(second.next()).isEqualTo(prompt("a"));
-            }
+
             assertThat(first.next()).isEqualTo(prompt("b"));
             assertThatThrownBy(first::hasNext).hasMessageContaining("not valid JSON");
         }
