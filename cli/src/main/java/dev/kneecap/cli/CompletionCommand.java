@@ -24,7 +24,9 @@ final class CompletionCommand implements Runnable {
     public void run() {
         BadInputException.require(shell.matches("bash|zsh"), "completion is for bash and zsh only");
         PrintWriter out = command.commandLine().getOut();
-        out.print(AutoComplete.bash("kneecap", Kneecap.commandLine()));
+        // picocli turns off the shell's own fallback to file names, which --config and --output need.
+        out.print(AutoComplete.bash("kneecap", Kneecap.commandLine())
+                .replace("compopt +o default", "compopt -o default"));
         out.flush();
     }
 }

@@ -51,7 +51,7 @@ final class KernelsCommand implements Callable<Integer> {
     @Option(
             names = "--kernel",
             split = ",",
-            paramLabel = "NAME",
+            paramLabel = "KERNEL",
             completionCandidates = KernelNames.class,
             description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
     private List<String> kernels = new ArrayList<>();
@@ -62,7 +62,7 @@ final class KernelsCommand implements Callable<Integer> {
     @Option(
             names = "--model",
             completionCandidates = ModelNames.class,
-            paramLabel = "NAME",
+            paramLabel = "MODEL",
             description = "The catalogue model, or config.json, that gives the shapes. Default: llama-3.1-8b.")
     private String model = Catalogue.DEFAULT_MODEL;
 

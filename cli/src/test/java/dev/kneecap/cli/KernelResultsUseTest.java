@@ -236,6 +236,9 @@ class KernelResultsUseTest {
     @Test
     void kernelsAreCompleted() {
         assertThat(kneecap("completion")).isZero();
-        assertThat(out.toString()).contains("\"attention\" \"product\"").doesNotContain("\"bandwidth\"");
+        assertThat(out.toString())
+                .containsOnlyOnce("KERNEL_option_args=(")
+                .contains("KERNEL_option_args=(\"attention\" \"product\"")
+                .doesNotContain("\"bandwidth\"");
     }
 }

@@ -116,8 +116,12 @@ final class Panel {
         List<Position> positions = curves.stream()
                 .flatMap(each -> where.apply(each).stream().flatMap(at -> KneePlaces.inView(each, at, topMs).stream()))
                 .toList();
+        boolean offTheTop =
+                curves.stream().flatMap(each -> where.apply(each).stream()).anyMatch(at -> at.latencyMs() > topMs);
         if (!positions.isEmpty()) {
-            add(name, positions, Picture.INK, marker).setLineStyle(SeriesLines.NONE);
+            add(name, positions, Picture.INK, marker)
+                    .setLineStyle(SeriesLines.NONE)
+                    .setLabel(offTheTop ? name + " (off the top)" : name);
         }
     }
 

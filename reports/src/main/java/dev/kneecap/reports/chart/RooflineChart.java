@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 import org.knowm.xchart.XYChart;
 import org.knowm.xchart.XYSeries;
 import org.knowm.xchart.style.lines.SeriesLines;
@@ -31,7 +32,6 @@ public final class RooflineChart {
             Picture.PALETTE.get(2));
 
     private static final Color OTHER = Picture.PALETTE.get(3);
-    private static final double MARGIN = 1.5;
 
     private RooflineChart() {}
 
@@ -53,8 +53,6 @@ public final class RooflineChart {
 
         List<KernelTiming> rows =
                 results.rows().stream().filter(row -> !row.work().isCeiling()).toList();
-        DoubleSummaryStatistics span =
-                rows.stream().mapToDouble(RooflineChart::intensity).summaryStatistics();
         Map<String, Ceilings> roofs = new LinkedHashMap<>();
         rows.forEach(row -> results.ceilings(row.work())
                 .ifPresent(roof -> roofs.put(
@@ -62,18 +60,35 @@ public final class RooflineChart {
                                 ? "ceiling"
                                 : "ceiling, threads: " + row.work().threads(),
                         roof)));
-        roofs.forEach((name, roof) -> addRoof(chart, name, roof, span));
+        Decades x = Decades.around(DoubleStream.concat(
+                rows.stream().mapToDouble(RooflineChart::intensity),
+                roofs.values().stream().mapToDouble(Ceilings::ridge)));
+        roofs.forEach((name, roof) -> addRoof(chart, name, roof, x));
         rows.stream()
                 .collect(Collectors.groupingBy(RooflineChart::seriesName, LinkedHashMap::new, Collectors.toList()))
                 .forEach((name, points) -> addPoints(chart, name, points));
+        Decades y = Decades.around(
+                chart.getSeriesMap().values().stream().flatMapToDouble(series -> DoubleStream.of(series.getYData())));
+        chart.getStyler().setXAxisMin(x.low()).setXAxisMax(x.high()).setXAxisLogarithmicDecadeOnly(x.areSeveral());
+        chart.getStyler().setYAxisMin(y.low()).setYAxisMax(y.high()).setYAxisLogarithmicDecadeOnly(y.areSeveral());
         return chart;
     }
 
-    private static void addRoof(XYChart chart, String name, Ceilings roof, DoubleSummaryStatistics span) {
-        double left = Math.min(span.getMin(), roof.ridge()) / MARGIN;
-        double right = Math.max(span.getMax(), roof.ridge()) * MARGIN;
-        chart.addSeries(name, new double[] {left, roof.ridge(), right}, new double[] {
-                    left * roof.gbPerS(), roof.gflopPerS(), roof.gflopPerS()
+    /** XChart labels only the powers of ten, so an axis runs from one to another. A lone decade has room for more. */
+    private record Decades(double low, double high) {
+        static Decades around(DoubleStream values) {
+            DoubleSummaryStatistics logs = values.map(Math::log10).summaryStatistics();
+            return new Decades(Math.pow(10, Math.floor(logs.getMin())), Math.pow(10, Math.floor(logs.getMax()) + 1));
+        }
+
+        boolean areSeveral() {
+            return high > 10 * low;
+        }
+    }
+
+    private static void addRoof(XYChart chart, String name, Ceilings roof, Decades x) {
+        chart.addSeries(name, new double[] {x.low(), roof.ridge(), x.high()}, new double[] {
+                    x.low() * roof.gbPerS(), roof.gflopPerS(), roof.gflopPerS()
                 })
                 .setMarker(SeriesMarkers.NONE)
                 .setLineColor(Color.DARK_GRAY);
