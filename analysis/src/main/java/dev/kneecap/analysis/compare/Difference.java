@@ -24,40 +24,47 @@ public record Difference(double change, double low, double high, double chance) 
         return new Difference(change, Double.NaN, Double.NaN, Double.NaN);
     }
 
-    /** Welch's test, on logarithms. */
     static Difference between(Figure before, Figure after) {
         double logRatio = before.value() == after.value() ? 0 : Math.log(after.value() / before.value());
-        double timing = Math.hypot(before.timingError(), after.timingError());
-        if (!Double.isFinite(timing)) {
+        double down = Math.hypot(before.timing().up(), after.timing().down());
+        double up = Math.hypot(before.timing().down(), after.timing().up());
+        // What matters for a verdict is the way back to no change.
+        if (!Double.isFinite(logRatio > 0 ? down : up)) {
             return withUnknownNoise(Math.expm1(logRatio));
         }
         if (!Double.isFinite(logRatio) || Double.isInfinite(before.value())) {
             return certain(Math.expm1(logRatio));
         }
-        Double one = before.error();
-        Double other = after.error();
-        Difference measured;
-        if (one != null && other != null) {
-            double variance = one * one + other * other + timing * timing;
-            measured =
-                    of(logRatio, Math.sqrt(variance), variance * variance / (doubt(one, before) + doubt(other, after)));
-        } else {
-            // A single run is taken to be as noisy as each of the other side's repeats.
-            Figure repeated = one != null ? before : after;
-            if (repeated.error() == null || repeated.repeats() == 0) {
-                return withUnknownNoise(Math.expm1(logRatio));
-            }
-            measured = of(
-                    logRatio,
-                    Math.hypot(repeated.error() * Math.sqrt(1 + repeated.repeats()), timing),
-                    repeated.repeats() - 1);
+        Difference near = welch(before, after, logRatio, logRatio > 0 ? down : up);
+        if (!near.hasInterval()) {
+            return near;
         }
         boolean explained = logRatio > 0 ? before.atLeast() : after.atLeast();
         return new Difference(
-                measured.change,
-                before.atLeast() ? -1 : measured.low,
-                after.atLeast() ? Double.POSITIVE_INFINITY : measured.high,
-                explained ? 1 : measured.chance);
+                near.change,
+                before.atLeast() || !Double.isFinite(down) ? -1 : welch(before, after, logRatio, down).low,
+                after.atLeast() || !Double.isFinite(up)
+                        ? Double.POSITIVE_INFINITY
+                        : welch(before, after, logRatio, up).high,
+                explained ? 1 : near.chance);
+    }
+
+    /** Welch's test on logarithms, with a further error that is known. */
+    private static Difference welch(Figure before, Figure after, double logRatio, double further) {
+        Double one = before.error();
+        Double other = after.error();
+        if (one != null && other != null) {
+            double variance = one * one + other * other + further * further;
+            return of(logRatio, Math.sqrt(variance), variance * variance / (doubt(one, before) + doubt(other, after)));
+        }
+        // A single run is taken to be as noisy as each of the other side's repeats.
+        Figure repeated = one != null ? before : after;
+        return repeated.error() == null || repeated.repeats() == 0
+                ? withUnknownNoise(Math.expm1(logRatio))
+                : of(
+                        logRatio,
+                        Math.hypot(repeated.error() * Math.sqrt(1 + repeated.repeats()), further),
+                        repeated.repeats() - 1);
     }
 
     private static double doubt(double error, Figure figure) {

@@ -1,5 +1,6 @@
 package dev.kneecap.analysis.compare;
 
+import dev.kneecap.analysis.compare.Retiming.Shift;
 import dev.kneecap.analysis.curve.Origin;
 import dev.kneecap.analysis.knee.Interval;
 import java.util.OptionalDouble;
@@ -12,16 +13,16 @@ import org.jspecify.annotations.Nullable;
  * @param error the standard error, as a share of the value; null where run-to-run noise is unknown
  * @param repeats the runs whose spread gave the error; 0 if it came from within a simulated run
  * @param atLeast whether the truth may be any amount higher
- * @param timingError what kernel timings add to the error, however many the repeats; not finite if that is unknown
+ * @param timing what kernel timings add to the error, however many the repeats
  */
-record Figure(double value, @Nullable Double error, int repeats, boolean atLeast, double timingError) {
+record Figure(double value, @Nullable Double error, int repeats, boolean atLeast, Shift timing) {
     /** Standard errors to either side that make a 90% interval. */
     private static final double NINETY_PERCENT = 1.645;
     /** A few runs can agree by luck, so each is taken to vary by this much at least. */
     private static final double LEAST_NOISE = 0.01;
 
     Figure(double value, @Nullable Double error, int repeats) {
-        this(value, error, repeats, false, 0);
+        this(value, error, repeats, false, Shift.NONE);
     }
 
     /**
@@ -57,16 +58,16 @@ record Figure(double value, @Nullable Double error, int repeats, boolean atLeast
     }
 
     Figure asLowerBound(boolean isBound) {
-        return new Figure(value, error, repeats, isBound, timingError);
+        return new Figure(value, error, repeats, isBound, timing);
     }
 
-    Figure withTimingError(double share) {
-        return new Figure(value, error, repeats, atLeast, share);
+    Figure with(Shift shift) {
+        return new Figure(value, error, repeats, atLeast, shift);
     }
 
     Figure withErrorOfAtLeast(OptionalDouble least) {
         return error == null || least.isEmpty()
                 ? this
-                : new Figure(value, Math.max(error, least.getAsDouble()), repeats, atLeast, timingError);
+                : new Figure(value, Math.max(error, least.getAsDouble()), repeats, atLeast, timing);
     }
 }

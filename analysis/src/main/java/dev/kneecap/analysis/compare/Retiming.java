@@ -26,6 +26,15 @@ record Retiming(double error, Findings measured, Findings slower, Findings faste
     /** In standard errors: about as far as each side must be wrong for noise to be called a change. */
     private static final double REACH = 2;
 
+    /** The standard errors of a figure's logarithm, in each direction; infinite where there is no telling. */
+    record Shift(double down, double up) {
+        static final Shift NONE = either(0);
+
+        static Shift either(double error) {
+            return new Shift(error, error);
+        }
+    }
+
     static Retiming of(Findings measured, double error) {
         double factor = Math.exp(REACH * error);
         return error == 0 || !Double.isFinite(factor)
@@ -33,17 +42,20 @@ record Retiming(double error, Findings measured, Findings slower, Findings faste
                 : new Retiming(error, measured, slowed(measured, factor), slowed(measured, 1 / factor));
     }
 
-    /** Of a finding of the whole sweep; infinite if it might not be found at all. */
-    double errorOf(Function<Findings, @Nullable Double> finding) {
-        if (error == 0 || Double.isInfinite(error)) {
-            return error;
-        }
+    /** Of a capacity or a knee. Slower steps lower these, and may take them off the sweep. */
+    Shift shiftOf(Function<Findings, @Nullable Double> finding) {
         Double value = finding.apply(measured);
-        Double low = finding.apply(slower);
-        Double high = finding.apply(faster);
-        return value == null || low == null || high == null
+        if (error == 0 || Double.isInfinite(error) || value == null) {
+            return Shift.either(error);
+        }
+        return new Shift(share(finding.apply(slower), value), share(finding.apply(faster), value));
+    }
+
+    /** Timings that err differently at each batch size move a finding even where a slower clock would not. */
+    private double share(@Nullable Double shifted, double value) {
+        return shifted == null
                 ? Double.POSITIVE_INFINITY
-                : Math.max(Math.abs(Math.log(low / value)), Math.abs(Math.log(high / value))) / REACH;
+                : Math.max(error, Math.abs(Math.log(shifted / value)) / REACH);
     }
 
     /** Whether there would be a capacity, or none, however the timings erred. */

@@ -115,7 +115,7 @@ record Side(Sweep sweep, Findings findings, List<Findings> passes, Retiming reti
         return runs.isEmpty()
                 ? null
                 : Figure.of(values, curve().origin(), error.apply(runs.getFirst()))
-                        .withTimingError(timingError);
+                        .with(Retiming.Shift.either(timingError));
     }
 
     /** A finding of the whole sweep. Its noise is its spread over the repeats, if each of them gives it. */

@@ -122,8 +122,8 @@ final class SweepComparison {
         Figure figure = side.throughputAt(capacity.point().load());
         return figure == null
                 ? null
-                : figure.withTimingError(side.retiming()
-                        .errorOf(each -> each.capacity().value() == null
+                : figure.with(side.retiming()
+                        .shiftOf(each -> each.capacity().value() == null
                                 ? null
                                 : each.capacity().value().throughput()));
     }
@@ -134,9 +134,9 @@ final class SweepComparison {
 
     private @Nullable Figure capacity(Side side, Capacity capacity) {
         Estimate limit = side.findings().capacityEstimate();
-        double timingError = side.retiming().errorOf(SweepComparison::limitOrBound);
+        Retiming.Shift timing = side.retiming().shiftOf(SweepComparison::limitOrBound);
         if (limit == null) {
-            return new Figure(capacity.load(), 0.0, 0, true, timingError);
+            return new Figure(capacity.load(), 0.0, 0, true, timing);
         }
         Figure figure = side.found(
                 each -> each.capacityEstimate() == null
@@ -145,7 +145,7 @@ final class SweepComparison {
                 limit.interval());
         return figure == null
                 ? null
-                : allowingForTheGrid(figure, limit.interval()).withTimingError(timingError);
+                : allowingForTheGrid(figure, limit.interval()).with(timing);
     }
 
     private static @Nullable Double limitOrBound(Findings findings) {
@@ -229,12 +229,9 @@ final class SweepComparison {
         Function<Findings, @Nullable Double> load = each -> kneeOf.apply(each).found();
         Interval interval = kneeOf.apply(side.findings()).interval();
         Figure found = side.found(load, interval);
-        // Timings that err differently at each batch size move a knee even where a slower clock would not.
         return found == null
                 ? null
-                : allowingForTheGrid(found, interval)
-                        .withTimingError(Math.max(
-                                side.retiming().error(), side.retiming().errorOf(load)));
+                : allowingForTheGrid(found, interval).with(side.retiming().shiftOf(load));
     }
 
     private void addPoint(double load, double match, List<Latency> latencies) {

@@ -46,7 +46,8 @@ public final class ComparisonSummary {
             notes.add(">= and <= mark an answer that lies beyond its sweep.");
         }
         if (comparison.pairs().stream().anyMatch(Comparison.Pair::restsOnTimings)) {
-            notes.add("The intervals include the noise of the kernel timings, which only 'kernels --forks N' lowers.");
+            notes.add(
+                    "The intervals include the noise of the kernel timings. To lower it, time them with more --forks.");
         }
         if (counts.containsKey(Verdict.NOISE_UNKNOWN)) {
             notes.add(
