@@ -1,14 +1,14 @@
 package dev.kneecap.cli;
 
 import dev.kneecap.engine.analyze.Analysis;
-import dev.kneecap.engine.analyze.FindingFiles;
+import dev.kneecap.engine.spec.OutputFiles;
 import dev.kneecap.engine.spec.OutputSpec;
 import dev.kneecap.formats.out.ShellText;
 import dev.kneecap.reports.console.ConsoleSummary;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
@@ -62,21 +62,15 @@ final class AnalyzeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        FindingFiles outputFiles =
-                new FindingFiles(outputs.stream().map(OutputSpec::parse).toList(), files);
+        var outputFiles = new OutputFiles(
+                outputs.stream().map(OutputSpec::parse).toList(), files, "findings", Set.of(OutputSpec.Kind.values()));
         Analysis analysis = Analysis.of(source.of(files), finding.latency(), finding.slos());
-
-        PrintWriter out = spec.commandLine().getOut();
-        out.print(json ? analysis.toJson().toPrettyString() + "\n" : ConsoleSummary.render(analysis.findings()));
-        out.flush();
-
-        PrintWriter err = spec.commandLine().getErr();
-        SourceOptions.printNotes(analysis.results(), err);
         String command = spec.commandLine().getParseResult().originalArgs().stream()
                 .map(ShellText::quoted)
                 .collect(Collectors.joining(" ", "kneecap ", ""));
-        List<String> failures = outputFiles.write(analysis, command, path -> err.println("Wrote " + path));
-        failures.forEach(failure -> err.println("kneecap: " + failure));
-        return failures.isEmpty() ? 0 : Kneecap.FAILED;
+        String text = json ? analysis.toJson().toPrettyString() + "\n" : ConsoleSummary.render(analysis.findings());
+        int status = Results.deliver(spec, text, outputFiles, kind -> analysis.content(kind, command));
+        SourceOptions.printNotes(analysis.results(), spec.commandLine().getErr());
+        return status;
     }
 }

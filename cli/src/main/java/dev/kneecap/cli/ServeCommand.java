@@ -2,6 +2,7 @@ package dev.kneecap.cli;
 
 import dev.kneecap.engine.spec.SimBackend;
 import dev.kneecap.load.serve.SimulatedEndpoint;
+import dev.kneecap.sim.catalogue.Catalogue;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -29,7 +30,7 @@ final class ServeCommand implements Callable<Integer> {
     CommandSpec spec;
 
     @Option(names = "--backend", paramLabel = "kind=sim,...", description = "The server to simulate, as in run.")
-    String backend = "kind=sim,model=llama-3.1-8b,gpu=h100";
+    String backend = "kind=sim,model=" + Catalogue.DEFAULT_MODEL + ",gpu=h100";
 
     @Option(names = "--port", paramLabel = "N", description = "The port to listen on; 0 picks a free one.")
     int port = 8000;

@@ -228,6 +228,22 @@ class KernelResultsUseTest {
     }
 
     @Test
+    void noOutputReplacesAnInput() throws IOException {
+        String timings = result("a.json", 1);
+        String prompts = file("prompts.csv", "prompt,output_tokens_count\nhello,5\n");
+        String page = folder.resolve("page.html").toString();
+
+        assertThat(kneecap("run", "--backend", "kind=sim,kernels=" + timings, "--output", timings))
+                .isEqualTo(Kneecap.BAD_INPUT);
+        assertThat(kneecap("run", "--backend", "kind=sim", "--data", prompts, "--output", prompts))
+                .isEqualTo(Kneecap.BAD_INPUT);
+        assertThat(kneecap("analyze", folder.toString(), "--output", timings)).isEqualTo(Kneecap.BAD_INPUT);
+        assertThat(err.toString().lines()).hasSize(3).allMatch(line -> line.contains("is an input"));
+        file("page.html", "an earlier page");
+        assertThat(kneecap("analyze", folder.toString(), "--output", page)).isZero();
+    }
+
+    @Test
     void aMixtureOfExpertsIsRefusedWithWhatToDo() {
         assertThat(kneecap("kernels", "--model", "mixtral-8x7b")).isEqualTo(Kneecap.BAD_INPUT);
         assertThat(err.toString()).contains("mixture of experts", "--shape ffn=14336");

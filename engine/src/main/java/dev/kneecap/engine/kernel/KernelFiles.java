@@ -5,12 +5,12 @@ import dev.kneecap.analysis.kernel.KernelResults;
 import dev.kneecap.analysis.kernel.KernelTiming;
 import dev.kneecap.formats.kernel.JmhFile;
 import dev.kneecap.formats.out.AtomicFile;
+import dev.kneecap.formats.out.FreeName;
 import dev.kneecap.reports.chart.RooflineChart;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Where a kernel run is kept: JMH's JSON, and beside it the roofline chart. */
@@ -22,11 +22,8 @@ public record KernelFiles(Path json, Path chart) {
             BadInputException.require(name.endsWith(".json"), "--output must name a .json file, not '" + name + "'");
             return withStem(name.substring(0, name.lastIndexOf('.')));
         }
-        return IntStream.iterate(1, number -> number + 1)
-                .mapToObj(number -> withStem(number == 1 ? "kernels" : "kernels-" + number))
-                .filter(files -> !Files.exists(files.json) && !Files.exists(files.chart))
-                .findFirst()
-                .orElseThrow();
+        return withStem(FreeName.first(
+                "kernels", stem -> Files.exists(withStem(stem).json) || Files.exists(withStem(stem).chart)));
     }
 
     private static KernelFiles withStem(String stem) {

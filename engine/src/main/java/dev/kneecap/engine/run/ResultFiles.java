@@ -6,15 +6,18 @@ import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.search.Stages;
 import dev.kneecap.analysis.search.ramp.AutoTune;
 import dev.kneecap.analysis.search.ramp.RampResult;
+import dev.kneecap.engine.spec.OutputFiles;
 import dev.kneecap.engine.spec.OutputSpec;
 import dev.kneecap.engine.spec.RunSpec;
 import dev.kneecap.formats.out.AtomicFile;
+import dev.kneecap.formats.out.FreeName;
 import dev.kneecap.formats.run.RampJson;
 import dev.kneecap.formats.run.RunCsv;
 import dev.kneecap.formats.run.RunReport;
 import dev.kneecap.reports.chart.CurveChart;
 import dev.kneecap.reports.console.RunSummary;
 import dev.kneecap.reports.html.HtmlReport;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -25,7 +28,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -67,8 +69,25 @@ final class ResultFiles {
             BadInputException.require(
                     Files.isWritable(existing) && Files.isDirectory(existing) != existing.equals(path),
                     "--output: " + path + " cannot be written");
+            if (output.path() != null) {
+                OutputFiles.requireNotAnInput(path, inputs());
+            }
             BadInputException.require(paths.add(path), "--output: two outputs would both be written to " + path);
         }
+    }
+
+    /** The files that the options name. */
+    private List<Path> inputs() {
+        return Stream.of(
+                        "/data/0/path",
+                        "/backend/kernels",
+                        "/backend/calibration",
+                        "/backend/model",
+                        "/tokenizer/model")
+                .map(key -> new File(spec.config().at("/spec" + key).asString("")))
+                .filter(File::isFile)
+                .map(File::toPath)
+                .toList();
     }
 
     /** Writes every file that it can, and then throws the first failure. A run with no points writes nothing. */
@@ -111,12 +130,9 @@ final class ResultFiles {
         List<String> names = list(spec.outputFolder()).stream()
                 .map(file -> String.valueOf(file.getFileName()))
                 .toList();
-        return IntStream.iterate(1, n -> n + 1)
-                .mapToObj(n -> n == 1 ? DEFAULT_STEM : DEFAULT_STEM + "-" + n)
-                .filter(stem ->
-                        names.stream().noneMatch(name -> name.startsWith(stem + ".") || name.startsWith(stem + "__")))
-                .findFirst()
-                .orElseThrow();
+        return FreeName.first(
+                DEFAULT_STEM,
+                stem -> names.stream().anyMatch(name -> name.startsWith(stem + ".") || name.startsWith(stem + "__")));
     }
 
     private void savePoints(OutputSpec.Kind kind, Path base, RunReport report) {

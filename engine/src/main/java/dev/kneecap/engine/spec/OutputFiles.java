@@ -2,6 +2,8 @@ package dev.kneecap.engine.spec;
 
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.formats.out.AtomicFile;
+import dev.kneecap.formats.out.FreeName;
+import dev.kneecap.formats.results.ResultReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -15,7 +17,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -39,14 +41,23 @@ public final class OutputFiles {
                     "--output: kind " + output.kind().key() + " is not supported here; use "
                             + kinds.stream().sorted().map(OutputSpec.Kind::key).collect(Collectors.joining(" or ")));
             Path path = Objects.requireNonNullElseGet(output.path(), () -> unusedName(stem, output.kind()));
-            BadInputException.require(
-                    inputs.stream().noneMatch(input -> isSameFile(input, path)),
-                    path + " is an input, and would be overwritten; choose another output");
+            requireNotAnInput(path, inputs);
             BadInputException.require(
                     kindByPath.keySet().stream().noneMatch(other -> isSameFile(other, path)),
                     path + " is named for two outputs");
             kindByPath.put(path, output.kind());
         }
+    }
+
+    /** An input that is a folder stands for the results in it. */
+    public static void requireNotAnInput(Path output, List<Path> inputs) {
+        boolean inAFolder = Stream.iterate(
+                        output.toAbsolutePath().normalize().getParent(), Objects::nonNull, Path::getParent)
+                .anyMatch(folder -> inputs.stream().anyMatch(input -> isSameFile(input, folder)));
+        BadInputException.require(
+                inputs.stream().noneMatch(input -> isSameFile(input, output))
+                        && !(inAFolder && ResultReader.isResult(output)),
+                output + " is an input, and would be overwritten; choose another output");
     }
 
     /**
@@ -73,11 +84,7 @@ public final class OutputFiles {
     }
 
     private static Path unusedName(String stem, OutputSpec.Kind kind) {
-        return IntStream.iterate(1, number -> number + 1)
-                .mapToObj(number -> Path.of(stem + (number == 1 ? "" : "-" + number) + kind.extension()))
-                .filter(path -> !Files.exists(path))
-                .findFirst()
-                .orElseThrow();
+        return Path.of(FreeName.first(stem, name -> Files.exists(Path.of(name + kind.extension()))) + kind.extension());
     }
 
     private static boolean isSameFile(Path one, Path other) {

@@ -50,6 +50,14 @@ public final class ResultReader {
         return new Results(sweeps, reader.notes.all());
     }
 
+    /** Whether this file would be read as part of its folder. */
+    public static boolean isResult(Path file) {
+        return Files.isRegularFile(file)
+                && EXTENSIONS.contains(extension(file))
+                && Table.isText(file)
+                && ResultFile.read(file, ReadOptions.NONE, _ -> {}).isPresent();
+    }
+
     private ResultFile readNamed(Path file) {
         // A pipe can be read only once, so it is left to the table reader.
         Optional<ResultFile> known =

@@ -14,6 +14,7 @@ import dev.kneecap.analysis.curve.Position;
 import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.findings.NearestMiss;
 import dev.kneecap.analysis.findings.NextLoads;
+import dev.kneecap.analysis.kernel.KernelResults;
 import dev.kneecap.analysis.knee.Estimate;
 import dev.kneecap.analysis.knee.Interval;
 import dev.kneecap.analysis.knee.KneeStatus;
@@ -67,7 +68,9 @@ public final class Answers {
         if (curve.axis().equals(Axis.RATE)) {
             answers.put("Sustained", capacity(findings.sustained()));
         }
-        answers.putIfAbsent("Capacity", "needs a promise to keep, such as --slo ttft=2s.");
+        if (!curve.axis().equals(KernelResults.BATCH)) {
+            answers.putIfAbsent("Capacity", "needs a promise to keep, such as --slo ttft=2s.");
+        }
         answers.put("Next", next());
         answers.values().removeIf(String::isEmpty);
         return answers;

@@ -7,6 +7,7 @@ import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.findings.JudgedPoint;
+import dev.kneecap.analysis.kernel.KernelResults;
 import dev.kneecap.reports.words.Words;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,7 +57,9 @@ public final class ConsoleSummary {
     private static String title(Findings findings) {
         Curve curve = findings.curve();
         Latency latency = findings.latency().value();
-        boolean unstated = latency != null && latency.statistic() == Latency.Statistic.TYPICAL;
+        boolean unstated = latency != null
+                && latency.statistic() == Latency.Statistic.TYPICAL
+                && !curve.axis().equals(KernelResults.BATCH);
         return Words.printable(curve.name()) + " (" + Words.origin(curve)
                 + (unstated ? "; the source does not name its latency statistic" : "") + ")\n";
     }

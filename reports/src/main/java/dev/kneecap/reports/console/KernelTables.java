@@ -34,8 +34,11 @@ public final class KernelTables {
         List<KernelTiming> kernels =
                 results.rows().stream().filter(row -> !row.work().isCeiling()).toList();
         text.append(tables(table, kernels, KernelTiming::work));
-        text.append(
-                "\nThe error is half of JMH's 99.9% interval. 'ours is' gives Kneecap's speed over that baseline's.\n");
+        text.append("\nThe error is half of JMH's 99.9% interval.")
+                .append(
+                        kernels.stream().allMatch(KernelTiming::isOurs)
+                                ? "\n"
+                                : " 'ours is' gives Kneecap's speed over that baseline's.\n");
         if (!knees.isEmpty()) {
             text.append("\nThe batch sweep, in tokens/s and step time (TPOT) of one layer:\n\n")
                     .append(ConsoleSummary.render(knees));

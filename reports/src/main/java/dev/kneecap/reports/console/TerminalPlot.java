@@ -24,11 +24,11 @@ final class TerminalPlot {
         return top > 0 ? (int) Math.round(value / top * (cells - 1)) : 0;
     }
 
-    /** Empty if no point can be placed. */
+    /** Empty unless two points can be placed. */
     static String render(Findings findings) {
         List<JudgedPoint> placed = findings.placedPoints();
         List<Position> positions = placed.stream().map(JudgedPoint::placed).toList();
-        if (placed.isEmpty()) {
+        if (placed.size() < 2) {
             return "";
         }
         double right =
