@@ -27,6 +27,7 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         footerHeading = "%nExamples:%n",
         footer = {
+            "  kneecap calibrate benchmarks.json",
             "  kneecap calibrate benchmarks.json --backend kind=sim,model=qwen3-8b,gpu=l40s",
             "  kneecap calibrate sweep.csv --backend kind=sim,model=llama-3.1-70b,tp=4 \\",
             "      --data prompt_tokens=1024,output_tokens=256 --output cal.json"
@@ -40,10 +41,10 @@ final class CalibrateCommand implements Callable<Integer> {
 
     @Option(
             names = "--backend",
-            required = true,
             paramLabel = "kind=sim,...",
-            description = "The server that was measured, with every setting that you know.")
-    private String backend = "";
+            description =
+                    "What you know of the server that was measured. Without its model and GPU, the calibration holds for that server alone.")
+    private String backend = "kind=sim";
 
     @Mixin
     private WorkloadOptions workload = new WorkloadOptions();

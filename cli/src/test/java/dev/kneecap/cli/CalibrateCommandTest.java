@@ -110,6 +110,40 @@ class CalibrateCommandTest {
         assertThat(fit.at("/error/throughput/worst").asDouble(1)).isLessThan(0.02);
     }
 
+    private JsonNode fitOfASimulatedRun(String run, String backend) {
+        Path report = folder.resolve("report.json");
+        Invocation.in(folder, "run --json " + run, "--output", report).json();
+        return Invocation.of("calibrate", report, "--backend", backend, "--no-leave-one-out", "--json")
+                .json();
+    }
+
+    @Test
+    void aTokenBudgetIsInferredOnlyWhereTheDataSinglesItOut() {
+        String run =
+                "--profile kind=concurrent,streams=1,4,16,64 --constraint kind=max_duration,seconds=20 --data prompt_tokens=256,output_tokens=128";
+        assertThat(fitOfASimulatedRun(run, "model=llama-3.1-8b").get("server").propertyNames())
+                .containsExactly("gpu", "engine");
+        assertThat(fitOfASimulatedRun(run + " --backend kind=sim,max_num_batched_tokens=2048", "model=llama-3.1-8b")
+                        .at("/server/max_num_batched_tokens")
+                        .asInt())
+                .isEqualTo(2048);
+    }
+
+    @Test
+    void theLuckOfShortPointsCancelsAndTheServersOwnGaugesGiveItsPool() {
+        JsonNode fit = fitOfASimulatedRun(
+                "--profile kind=auto,max_point_requests=60,max_points=3 --slo ttft_p95=1s --backend " + SERVER
+                        + " --data " + DATA,
+                "model=qwen3-8b,gpu=l40s");
+        assertThat(fit.at("/fit/error/throughput/worst").asDouble(1)).isLessThan(0.01);
+        assertThat(fit.at("/fit/error/ttft_p95/worst").asDouble(1)).isLessThan(0.05);
+        double catalogue = SimBackend.parse("model=qwen3-8b,gpu=l40s")
+                .deployment()
+                .scheduler()
+                .kvBlocks();
+        assertThat(catalogue * fit.at("/terms/kv_pool_factor").asDouble()).isCloseTo(9000, withinPercentage(3));
+    }
+
     @Test
     void aPoorFitStaysMarked() throws IOException {
         Path file = folder.resolve("cal.json");

@@ -93,6 +93,7 @@ class ManualTest {
             return command.replace("live.json", "brief.json")
                             .replace("localhost:8000", "127.0.0.1:" + server.port())
                             .replaceAll("seconds=\\d+", "seconds=1")
+                            .replaceAll("--max-total-seconds \\d+", "")
                     + " --max-total-seconds 4";
         }
         if (command.startsWith("plan")) {

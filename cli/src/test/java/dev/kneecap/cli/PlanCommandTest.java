@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,6 +16,7 @@ import tools.jackson.databind.JsonNode;
 class PlanCommandTest {
     private static final String DATA =
             "prompt_tokens=600,prompt_tokens_stdev=200,output_tokens=100,output_tokens_stdev=30";
+    private static final String SERVER = "kind=sim,model=llama-3.1-8b,gpu=a100,max_num_seqs=16";
     private static final String SLOS = " --slo ttft_p95=400ms --slo tpot_p95=30ms";
 
     @TempDir
@@ -73,14 +75,99 @@ class PlanCommandTest {
     @CsvSource(delimiter = '|', textBlock = """
             max_num_seqs=8                  | ttft_p95=1s   | max_num_seqs
             max_num_seqs=256,kv_blocks=500  | ttft_p95=1s   | KV pool is full
-            max_num_seqs=256                | tpot_p95=12ms | GPU's speed
+            max_num_seqs=256                | tpot_p95=12ms | hardware's speed
             """)
     void itSaysWhatLimitsTheDeployment(String settings, String slo, String limit) {
         Invocation plan = plan("--demand 2 --price h100=2 --slo " + slo
                 + " --backend model=llama-3.1-8b,tp=1,max_num_batched_tokens=2048," + settings);
         assertThat(plan.out().replaceAll("\\s+", " "))
-                .contains("1 candidates", "1 x (1 x h100)")
+                .contains("1 x (1 x h100)")
                 .containsPattern("Beyond that .{0,90}" + limit);
+    }
+
+    private Path report(String streams) {
+        Path report = folder.resolve("report.json");
+        Invocation.in(
+                        folder,
+                        "run --json --slo ttft_p95=400ms --constraint kind=max_duration,seconds=20 --profile kind=concurrent,streams="
+                                + streams + " --data " + DATA,
+                        "--backend",
+                        SERVER,
+                        "--output",
+                        report)
+                .json();
+        return report;
+    }
+
+    @Test
+    void aReportIsAllThatACountOfReplicasNeeds() {
+        Path report = report("2,12,40");
+        JsonNode plan = Invocation.of(
+                        "plan", report, "--demand", "10x", "--json", "--output", folder.resolve("plan.png"))
+                .json();
+        double demand = plan.at("/demand/requests_per_s").asDouble();
+        JsonNode truth = plan("--json --slo ttft_p95=400ms --backend " + SERVER + " --demand " + demand)
+                .json();
+        assertThat(demand)
+                .isCloseTo(10 * plan.at("/one_replica/capacity_requests_per_s").asDouble(), withinPercentage(1e-6));
+        assertThat(truth.at("/one_replica/capacity_requests_per_s").asDouble())
+                .isBetween(
+                        plan.at("/one_replica/capacity_interval/0").asDouble(),
+                        plan.at("/one_replica/capacity_interval/1").asDouble())
+                .isCloseTo(demand / 10, withinPercentage(5));
+        assertThat(truth.at("/cheapest/replicas").asInt())
+                .isBetween(
+                        plan.at("/cheapest/replicas").asInt() - 1,
+                        plan.at("/cheapest/replicas_to_be_sure").asInt());
+        assertThat(plan.at("/cheapest/replicas_at_random").asInt()).isEqualTo(11);
+        assertThat(plan.at("/cheapest/max_num_seqs").asInt()).isEqualTo(16);
+        assertThat(Stream.of("gpu", "cost_per_hour", "vllm_serve", "backend"))
+                .allMatch(key -> plan.get("cheapest").get(key).isNull());
+        assertThat(Invocation.of("plan", report, "--demand", "9", "--price", "h100=2")
+                        .err())
+                .contains("cannot say what other hardware would do");
+        assertThat(Invocation.of("plan", report, "--demand", "9", "--output", report)
+                        .err())
+                .contains("is an input");
+    }
+
+    @Test
+    void aRunThatNeverFilledTheBatchGivesOnlyALowerBound() {
+        JsonNode one = Invocation.of("plan", report("1,2,4"), "--demand", "1", "--json")
+                .json()
+                .get("one_replica");
+        assertThat(one.get("limited_by").asString()).isEqualTo("measurements");
+        assertThat(simulate(SERVER, one.get("capacity_requests_per_s").asDouble())
+                        .hasNonNull("capacity"))
+                .isTrue();
+    }
+
+    @Test
+    void aCalibrationKeepsItsBatchCapAndACapacityBeyondItsDataIsMarked() {
+        Path file = folder.resolve("cal.json");
+        Invocation.of(
+                        "calibrate",
+                        report("1,2,4"),
+                        "--backend",
+                        SERVER,
+                        "--no-leave-one-out",
+                        "--json",
+                        "--output",
+                        file)
+                .json();
+        JsonNode plan = plan("--json --slo ttft_p95=400ms --demand 2 --price a100=1 --tp 1 --backend calibration="
+                        + file)
+                .json();
+        assertThat(plan.get("candidates").asInt()).isOne();
+        assertThat(plan.at("/cheapest/vllm_serve").asString()).contains("--max-num-seqs 16");
+        assertThat(plan.at("/cheapest/outside_the_data")).isEmpty();
+        assertThat(plan.at("/cheapest/capacity_outside_the_data/0").asString()).contains("larger batches");
+        assertThat(plan.at("/cheapest/capacity_interval")).hasSize(2);
+        assertThat(plan("--json --slo ttft_p95=400ms --demand 2 --backend gpu=h100,calibration=" + file)
+                        .json()
+                        .at("/cheapest/capacity_interval")
+                        .isNull())
+                .isTrue();
     }
 
     @Test
@@ -95,7 +182,9 @@ class PlanCommandTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            --demand 1 --slo ttft=1s                            | --price is required
+            --demand ten --slo ttft=1s                          | such as 10x
+            --demand 1 --slo ttft=1s none.json                  | no such file
+            --demand 1 --slo ttft=1s pom.xml                    | not the report of a run
             --demand 1 --price h100=1                           | --slo is required
             --demand 0 --price h100=1 --slo ttft=1s             | --demand must be
             --demand 1 --price b9=1 --slo ttft=1s               | not in the catalogue

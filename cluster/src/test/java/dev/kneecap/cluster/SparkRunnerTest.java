@@ -12,12 +12,19 @@ import dev.kneecap.cli.Kneecap;
 import dev.kneecap.engine.jobs.JobRunner;
 import dev.kneecap.engine.jobs.Jobs;
 import dev.kneecap.sim.batch.ServerSpec;
+import dev.kneecap.sim.calibrate.Calibration;
+import dev.kneecap.sim.calibrate.Hypothesis;
+import dev.kneecap.sim.calibrate.Limit;
+import dev.kneecap.sim.calibrate.Support;
+import dev.kneecap.sim.cost.Term;
+import dev.kneecap.sim.cost.Terms;
 import dev.kneecap.sim.plan.Question;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
@@ -83,11 +90,18 @@ class SparkRunnerTest {
         var turn = new Request.Turn(0.1, Request.of(9, 2));
         var trace = new Trace(List.of(
                 new Request(5, 2, 1 / 3.0, new Content.HashedBlocks(List.of(1L, Long.MAX_VALUE), 4), turn)));
+        ServerSpec server = ServerSpec.of("gemma-2-9b", "a100");
         var question = new Question(
-                ServerSpec.of("gemma-2-9b", "a100"),
-                null,
+                server,
+                new Calibration(
+                        server.placement(),
+                        server.engine(),
+                        true,
+                        new Support(1, 8, 5, 2),
+                        List.of(),
+                        List.of(new Hypothesis(new Terms(Map.of(Term.STEP, 1.1)), Map.of(Limit.MAX_NUM_SEQS, 8)))),
                 trace,
-                new Demand(1, 0, List.of(Slo.parse("ttft=1s")), Latency.DEFAULT),
+                new Demand(1, 2, 0, List.of(Slo.parse("ttft=1s")), Latency.DEFAULT),
                 1);
         assertThat(JobJson.read(JobJson.write(question), Question.class)).isEqualTo(question);
     }

@@ -6,6 +6,8 @@ import dev.kneecap.analysis.Keyed;
 public enum Figure implements Keyed {
     THROUGHPUT,
     TTFT,
+    /** A promise is most often about this, and a queue shows in it long before it does in the mean. */
+    TTFT_P95,
     TPOT,
     E2E
 }

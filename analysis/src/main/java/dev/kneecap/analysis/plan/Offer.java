@@ -5,8 +5,8 @@ import java.util.List;
 /**
  * Replicas of a candidate that keep the promises.
  *
- * @param latenciesMs at the demand: the one that is weighed against cost, and then each promised one
- * @param outside why a calibration's data does not support these figures; empty if it does, or if there is none
+ * @param latenciesMs at the demand, in the order of {@link Demand#latencies}
+ * @param outside why a calibration's data does not support the demand or its headroom; empty if it does, or if there is none
  */
 public record Offer(Candidate candidate, int replicas, List<Double> latenciesMs, List<String> outside) {
     public long gpus() {

@@ -10,20 +10,26 @@ import java.util.Objects;
 /**
  * What offers cost.
  *
- * @param perGpuHour by GPU, in any one currency
- * @param outputTokensPerSecond at the demand
+ * @param perGpuHour by GPU, in any one currency; with none, an offer costs its number of GPUs
  */
-public record Prices(Map<String, Double> perGpuHour, double outputTokensPerSecond) {
+public record Prices(Map<String, Double> perGpuHour) {
     /** To be on the frontier, an offer has to be faster than every cheaper one by more than a simulation's noise. */
     private static final double WORTH_PAYING_FOR = 0.95;
 
-    public double perHour(Offer offer) {
-        return (double) offer.gpus()
-                * Objects.requireNonNull(perGpuHour.get(offer.candidate().gpu()));
+    public boolean areKnown() {
+        return !perGpuHour.isEmpty();
     }
 
-    public double perMillionTokens(Offer offer) {
-        return 1e6 * perHour(offer) / (3600 * outputTokensPerSecond);
+    public double perHour(Offer offer) {
+        return (double) offer.gpus()
+                * (areKnown()
+                        ? Objects.requireNonNull(
+                                perGpuHour.get(offer.candidate().gpu()))
+                        : 1);
+    }
+
+    public double perMillionTokens(Offer offer, Demand demand) {
+        return 1e6 * perHour(offer) / (3600 * demand.outputTokensPerSecond());
     }
 
     /** From the cheapest to the fastest. */

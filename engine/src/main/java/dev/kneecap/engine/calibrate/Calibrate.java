@@ -1,12 +1,15 @@
 package dev.kneecap.engine.calibrate;
 
 import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.curve.Curve;
+import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.fit.Agreement;
 import dev.kneecap.analysis.fit.ComparedPoint;
 import dev.kneecap.analysis.fit.Timed;
 import dev.kneecap.analysis.result.Results;
 import dev.kneecap.analysis.result.Sweep;
+import dev.kneecap.analysis.workload.Workload;
 import dev.kneecap.engine.options.RunOptions;
 import dev.kneecap.engine.spec.CalibrationFile;
 import dev.kneecap.engine.spec.DescribedServer;
@@ -16,34 +19,42 @@ import dev.kneecap.sim.batch.ServerSpec;
 import dev.kneecap.sim.calibrate.Calibrator;
 import dev.kneecap.sim.calibrate.Evidence;
 import dev.kneecap.sim.calibrate.Hypothesis;
+import dev.kneecap.sim.calibrate.Limit;
 import dev.kneecap.sim.calibrate.LogEvidence;
 import dev.kneecap.sim.calibrate.Support;
 import dev.kneecap.sim.calibrate.SweepEvidence;
+import dev.kneecap.sim.calibrate.Unstated;
+import dev.kneecap.sim.catalogue.ModelConfig;
+import dev.kneecap.sim.cost.Placement;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Fits the simulator to a sweep, or to a log of requests. */
 public final class Calibrate {
     private static final int MAX_POINTS = 200;
     private static final int NAMES_SHOWN = 5;
+    private static final String UNNAMED = "unnamed";
 
     private final CalibrateOptions options;
     private final ObjectNode keys;
     private final SimBackend backend;
     private final List<String> notes = new ArrayList<>();
+
+    /** What the measurements say of themselves. */
+    private record Subject(String name, String model, Workload workload, List<Slo> slos) {}
 
     private Calibrate(CalibrateOptions options) {
         this.options = options;
@@ -51,7 +62,9 @@ public final class Calibrate {
         BadInputException.require(
                 !keys.has("calibration") && !keys.has("kernels"),
                 "--backend: a fit starts from the catalogue, so it takes no calibration or kernels");
-        BadInputException.require(keys.has("model"), "--backend: model is required: the one that was measured");
+        BadInputException.require(
+                keys.has("model") || DescribedServer.HARDWARE_KEYS.stream().noneMatch(keys::has),
+                "--backend: name the model too, or leave out " + String.join(", ", DescribedServer.HARDWARE_KEYS));
         backend = SimBackend.of(keys);
     }
 
@@ -64,6 +77,11 @@ public final class Calibrate {
                 .orElseGet(job::fitSweep);
     }
 
+    /** Whether the file is the report of a run, which needs no options to say how it was measured. */
+    public static boolean isReport(Path file) {
+        return SavedRun.read(file).options().has("data");
+    }
+
     private Calibrated fitLog(String name, List<Timed> log) {
         BadInputException.require(
                 options.fitLoads().isEmpty()
@@ -73,20 +91,23 @@ public final class Calibrate {
         if (options.measuredWith().has("data")) {
             notes.add("a log has its own lengths and arrivals, so --data was not used");
         }
-        return fit(name, new LogEvidence(log, backend.server()), (_, _) -> List.of());
+        var evidence = new LogEvidence(log, backend.server());
+        return fit(new Subject(name, UNNAMED, evidence.workload(), List.of()), evidence, (_, _) -> List.of());
     }
 
     /** A sweep beside what the catalogue alone predicts of it. */
     public static List<ComparedPoint> unfitted(CalibrateOptions options) {
         var job = new Calibrate(options);
         Sweep sweep = job.sweep();
-        SweepEvidence evidence = job.evidence(sweep.curve(), new Protocol(sweep, options));
+        var protocol = new Protocol(sweep, options);
+        SweepEvidence evidence = job.evidence(sweep.curve(), protocol);
         return evidence.points().stream()
                 .map(point -> new ComparedPoint(
                         point.load(),
                         point.values(),
                         Set.of(),
-                        evidence.predictAt(Hypothesis.CATALOGUE, point.load()).values(),
+                        evidence.predictAt(Hypothesis.CATALOGUE, point.load(), protocol.planAt(point.load()))
+                                .values(),
                         Map.of(),
                         List.of()))
                 .toList();
@@ -112,8 +133,8 @@ public final class Calibrate {
         var servers = new ConcurrentHashMap<Double, ServerSpec>();
         return new SweepEvidence(
                 curve,
+                protocol.runs(),
                 protocol.workload(),
-                protocol::planAt,
                 load -> curve.axis().isServerSetting()
                         ? servers.computeIfAbsent(
                                 load,
@@ -129,11 +150,15 @@ public final class Calibrate {
         notes.addAll(protocol.notes());
         SweepEvidence evidence = evidence(sweep.curve(), protocol);
         return fit(
-                sweep.name(),
+                new Subject(
+                        sweep.name(),
+                        sweep.setup().server().getOrDefault("model", UNNAMED),
+                        protocol.workload(),
+                        sweep.slos()),
                 evidence,
                 (hypothesis, support) -> options.predictLoads().stream()
                         .map(load -> {
-                            Evidence.Predicted point = evidence.predictAt(hypothesis, load);
+                            Evidence.Predicted point = evidence.predictAt(hypothesis, load, protocol.planAt(load));
                             return new ComparedPoint(
                                     load,
                                     Map.of(),
@@ -146,41 +171,69 @@ public final class Calibrate {
     }
 
     private Calibrated fit(
-            String name, Evidence evidence, BiFunction<Hypothesis, Support, List<ComparedPoint>> predictions) {
-        Set<Calibrator.Unstated> unstated = Stream.of(Calibrator.Unstated.values())
-                .filter(setting ->
-                        !keys.has(setting.key()) && !evidence.axis().name().equals(setting.key()))
-                .collect(Collectors.toSet());
+            Subject subject, Evidence evidence, BiFunction<Hypothesis, Support, List<ComparedPoint>> predictions) {
+        Unstated unstated = unstated(evidence.axis());
         Calibrator.Result result =
                 new Calibrator(evidence, backend.server(), unstated).calibrate(chosen(evidence), options.leavesOut());
         Hypothesis found = result.hypothesis();
-        ObjectNode settings = DescribedServer.settings(keys)
-                .put("gpu", backend.server().placement().gpu().name())
-                .put("engine", backend.server().engine().name());
-
-        BiConsumer<Calibrator.Unstated, @Nullable Integer> infer = (setting, value) -> {
-            if (value != null) {
-                settings.put(setting.key(), value);
-                notes.add(setting.key() + "=" + value
-                        + " was inferred, as it fits better than the default; state it in --backend if you know it");
-            }
-        };
-        infer.accept(Calibrator.Unstated.MAX_NUM_SEQS, found.maxNumSeqs());
-        infer.accept(Calibrator.Unstated.MAX_NUM_BATCHED_TOKENS, found.maxNumBatchedTokens());
+        unstated.limits().stream()
+                .sorted()
+                .forEach(limit -> noteOn(limit, result).ifPresent(notes::add));
         List<ComparedPoint> points = Stream.concat(
                         result.points().stream(), predictions.apply(found, result.support()).stream())
                 .sorted(Comparator.comparingDouble(ComparedPoint::load))
                 .toList();
-        var agreement = new Agreement(name, evidence.axis(), evidence.latencies(), points);
+        var agreement = new Agreement(subject.name(), evidence.axis(), evidence.latencies(), points);
+        Placement placement = backend.server().placement();
+        ObjectNode settings = DescribedServer.settings(keys)
+                .put("gpu", placement.gpu().name())
+                .put("engine", backend.server().engine().name());
+        found.limits().forEach((limit, value) -> settings.put(limit.key(), value));
+        ModelConfig model = unstated.hardware()
+                ? new ModelConfig(subject.model(), backend.model().json())
+                : backend.model();
         return new Calibrated(
-                new CalibrationFile(
-                        backend.model(),
-                        settings,
-                        found.applyTo(backend.server()),
-                        result.support(),
-                        agreement.missed()),
+                CalibrationFile.of(model, settings, unstated.hardware(), result, agreement.missed()),
                 agreement,
-                List.copyOf(notes));
+                List.copyOf(notes),
+                subject.workload(),
+                subject.slos());
+    }
+
+    private Unstated unstated(Axis axis) {
+        Predicate<String> isUnstated = key -> !keys.has(key) && !axis.name().equals(key);
+        boolean chunked = backend.server().batching().chunkedPrefill();
+        return new Unstated(
+                !keys.has("model"),
+                isUnstated.test("kv_blocks"),
+                Stream.of(Limit.values())
+                        .filter(limit -> isUnstated.test(limit.key()) && (chunked || limit == Limit.MAX_NUM_SEQS))
+                        .collect(Collectors.toSet()));
+    }
+
+    /** A limit that was inferred, or a batch cap that may be lower than it was taken to be. */
+    private Optional<String> noteOn(Limit limit, Calibrator.Result result) {
+        int taken = limit.of(result.hypothesis().applyTo(backend.server()));
+        IntSummaryStatistics range = Stream.concat(
+                        Stream.of(taken),
+                        result.rivals().stream()
+                                .flatMap(rival ->
+                                        Stream.ofNullable(rival.limits().get(limit))))
+                .collect(Collectors.summarizingInt(Integer::intValue));
+        String advice = "; state it in --backend if you know it";
+        if (result.hypothesis().limits().containsKey(limit)) {
+            return Optional.of(limit.key() + "=" + taken + " was inferred, as the data rules out the default"
+                    + (range.getCount() > 1 ? ", and allows " + range.getMin() + " to " + range.getMax() : "")
+                    + advice);
+        }
+        if (limit == Limit.MAX_NUM_BATCHED_TOKENS) {
+            return Optional.ofNullable(result.suspectedBudget())
+                    .map(other -> limit.key() + " was left at " + taken + ", though " + other
+                            + " fits better, as the data does not single out a value" + advice);
+        }
+        return range.getMin() < taken
+                ? Optional.of("no point filled the batch, so max_num_seqs may be as low as " + range.getMin() + advice)
+                : Optional.empty();
     }
 
     private List<Integer> chosen(Evidence evidence) {

@@ -1,6 +1,8 @@
 package dev.kneecap.engine.calibrate;
 
+import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.fit.Agreement;
+import dev.kneecap.analysis.workload.Workload;
 import dev.kneecap.engine.spec.CalibrationFile;
 import dev.kneecap.engine.spec.OutputFiles;
 import dev.kneecap.engine.spec.OutputSpec;
@@ -9,6 +11,7 @@ import dev.kneecap.formats.out.AtomicFile;
 import dev.kneecap.reports.chart.AgreementChart;
 import dev.kneecap.reports.console.AgreementText;
 import dev.kneecap.sim.batch.ServerSpec;
+import dev.kneecap.sim.cost.Term;
 import java.util.List;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -16,8 +19,11 @@ import tools.jackson.databind.node.ObjectNode;
  * A calibration, and how well it agrees with the measurements.
  *
  * @param notes what was supposed because nobody said it, and what was left out
+ * @param workload the requests that were measured
+ * @param slos the promises that the measurements were saved with
  */
-public record Calibrated(CalibrationFile file, Agreement agreement, List<String> notes) {
+public record Calibrated(
+        CalibrationFile file, Agreement agreement, List<String> notes, Workload workload, List<Slo> slos) {
     /** The file that {@code calibration=} reads. */
     public ObjectNode toJson() {
         ObjectNode json = file.toJson();
@@ -28,16 +34,18 @@ public record Calibrated(CalibrationFile file, Agreement agreement, List<String>
     /** The text that the command prints. */
     public String summary() {
         ServerSpec server = file.server();
+        boolean standIn = file.calibration().standIn();
         List<AgreementText.Term> terms = server.terms().values().entrySet().stream()
+                .filter(term -> !standIn || term.getKey() != Term.KV_POOL)
                 .map(term -> {
                     double unit = CalibrationFile.unit(term.getKey(), server);
                     return new AgreementText.Term(
                             CalibrationFile.key(term.getKey()),
                             term.getValue() * unit,
-                            term.getKey().isFactor() ? unit : 0);
+                            standIn ? Double.NaN : term.getKey().isFactor() ? unit : 0);
                 })
                 .toList();
-        return AgreementText.render(server.placement().description(), agreement, terms, notes);
+        return AgreementText.render(file.described().description(), agreement, terms, notes);
     }
 
     public AtomicFile.Content content(OutputSpec.Kind kind) {

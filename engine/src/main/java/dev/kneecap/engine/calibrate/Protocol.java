@@ -6,6 +6,7 @@ import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.log.RequestLog;
 import dev.kneecap.analysis.point.PointPlan;
+import dev.kneecap.analysis.point.ServerStats;
 import dev.kneecap.analysis.result.Lengths;
 import dev.kneecap.analysis.result.Sweep;
 import dev.kneecap.analysis.search.FixedLoads;
@@ -16,8 +17,7 @@ import dev.kneecap.engine.run.Workloads;
 import dev.kneecap.engine.spec.RunSpec;
 import dev.kneecap.formats.out.JsonValues;
 import dev.kneecap.reports.words.Words;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import dev.kneecap.sim.calibrate.SweepEvidence;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -42,7 +43,10 @@ final class Protocol {
     /** Lengths that are out by more than this factor would be fitted as speed. */
     private static final double OTHER_LENGTH = 1.25;
 
+    private final Sweep sweep;
     private final Curve curve;
+    private final boolean replays;
+    private final SavedRun report;
     private final RunSpec spec;
     private final Load fixed;
     private final Workload workload;
@@ -50,14 +54,19 @@ final class Protocol {
     private final List<String> notes = new ArrayList<>();
 
     Protocol(Sweep sweep, CalibrateOptions options) {
+        this.sweep = sweep;
         curve = sweep.curve();
         BadInputException.require(
                 !curve.axis().equals(Axis.UNNAMED),
                 "the file does not say what its load is; add --axis rate, concurrency or burst");
 
-        ObjectNode saved = saved(options.source().files().getFirst());
+        report = SavedRun.read(options.source().files().getFirst());
+        ObjectNode saved = report.options();
         JsonNode given = options.measuredWith().tree().path("spec");
         Predicate<String> isGiven = options.measuredWith()::has;
+        replays = !report.benchmarks().isEmpty()
+                && options.source().files().size() == 1
+                && Stream.of("profile", "constraints", "seed").noneMatch(isGiven);
         var run = new RunOptions();
         if (!isGiven.test("data") && !saved.has("data")) {
             run.data(meanLengths(sweep.lengths()));
@@ -108,18 +117,6 @@ final class Protocol {
         }
     }
 
-    /** The options in a report; none for any other file. */
-    private static ObjectNode saved(Path file) {
-        if (!Files.isRegularFile(file) || !file.toString().matches("(?is).*\\.(json|ya?ml)")) {
-            return JsonValues.object();
-        }
-        try {
-            return new RunOptions().config(file.toString()).tree().withObjectProperty("spec");
-        } catch (BadInputException _) {
-            return JsonValues.object();
-        }
-    }
-
     /** A profile of one point. On an axis of load, that point only shows the pattern that all of them follow. */
     private JsonNode profile(JsonNode stated, boolean own) {
         ObjectNode profile = stated instanceof ObjectNode object ? object.deepCopy() : JsonValues.object();
@@ -161,6 +158,15 @@ final class Protocol {
 
     Workload workload() {
         return workload;
+    }
+
+    /** Each run of a report apart, as it was made; or else the curve's points. */
+    List<SweepEvidence.Run> runs() {
+        return replays
+                ? report.runs(sweep.trials(), curve.axis(), this::planAt)
+                : curve.points().stream()
+                        .map(point -> new SweepEvidence.Run(point, ServerStats.UNKNOWN, planAt(point.load()), false))
+                        .toList();
     }
 
     PointPlan planAt(double value) {

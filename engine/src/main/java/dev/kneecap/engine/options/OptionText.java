@@ -94,7 +94,7 @@ public final class OptionText {
     }
 
     /** JSON, or failing that YAML, whose parser is much slower to start. */
-    static JsonNode structure(String text) {
+    public static JsonNode structure(String text) {
         try {
             return JsonMapper.shared().readTree(text);
         } catch (JacksonException notJson) {

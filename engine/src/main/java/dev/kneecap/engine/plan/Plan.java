@@ -1,11 +1,14 @@
 package dev.kneecap.engine.plan;
 
 import dev.kneecap.analysis.plan.Candidate;
+import dev.kneecap.analysis.plan.Ceiling;
 import dev.kneecap.analysis.plan.Offer;
 import dev.kneecap.analysis.plan.Planned;
 import dev.kneecap.analysis.plan.Prices;
 import dev.kneecap.engine.jobs.JobRunner;
 import dev.kneecap.engine.jobs.Jobs;
+import dev.kneecap.engine.spec.DescribedServer;
+import dev.kneecap.sim.plan.CeilingSearch;
 import dev.kneecap.sim.plan.Confirmation;
 import dev.kneecap.sim.plan.Question;
 import dev.kneecap.sim.plan.Screening;
@@ -81,8 +84,44 @@ public final class Plan {
     }
 
     public static Planned execute(PlanSpec spec, JobRunner runner) {
-        Question question = spec.question();
-        Prices prices = spec.prices();
+        if (!spec.relative() && !spec.onlyCounts()) {
+            return search(spec, spec.question(), null, runner);
+        }
+        Screening one =
+                Screening.of(spec.question(), Candidates.of(spec.described().server()));
+        Ceiling single = one.rejection() == null
+                ? new CeilingSearch(spec.question(), one).of(1, 0).orElse(null)
+                : null;
+        double unit = !spec.relative() ? 1 : single == null ? 0 : single.requestsPerSecond();
+        Question question = spec.question().at(unit * spec.question().demand().requestsPerSecond());
+        return unit > 0
+                ? search(spec, question, single, runner)
+                : new Planned(
+                        subject(spec),
+                        question.demand(),
+                        new Prices(spec.pricePerGpuHour()),
+                        null,
+                        List.of(one.candidate()),
+                        Map.of(Objects.requireNonNullElse(one.rejection(), Screening.NO_LOAD), 1),
+                        List.of(),
+                        List.of(),
+                        null);
+    }
+
+    private static Planned.Subject subject(PlanSpec spec) {
+        DescribedServer described = spec.described();
+        return new Planned.Subject(
+                (spec.onlyCounts() || spec.relative()
+                                ? described.description()
+                                : described.model().name())
+                        + (described.calibration() == null ? ", from the catalogue" : ", calibrated"),
+                !described.isStandIn(),
+                described.server().replicas().routing().key(),
+                spec.notes());
+    }
+
+    private static Planned search(PlanSpec spec, Question question, @Nullable Ceiling single, JobRunner runner) {
+        var prices = new Prices(spec.pricePerGpuHour());
         var viable = new LinkedHashMap<Candidate, Screening>();
         var rejections = new TreeMap<String, Integer>();
         for (Screening screening : runner.run(new Screenings(question, spec.candidates()))) {
@@ -104,18 +143,18 @@ public final class Plan {
                 .findFirst()
                 .map(offer -> new Planned.Choice(
                         offer,
-                        new Confirmation(question, Objects.requireNonNull(viable.get(offer.candidate())))
-                                .ceiling(offer.replicas()),
+                        new CeilingSearch(question, Objects.requireNonNull(viable.get(offer.candidate())))
+                                .of(offer.replicas(), question.demand().peakRate())
+                                .orElseThrow(),
                         Recipe.vllmServe(spec, offer).orElse(null),
-                        Recipe.backend(spec, offer)))
+                        Recipe.backend(spec, offer).orElse(null)))
                 .orElse(null);
-        String subject = spec.described().model().name()
-                + (question.calibration() == null ? ", from the catalogue" : ", calibrated");
         return new Planned(
-                subject,
+                subject(spec),
                 question.demand(),
                 prices,
-                spec.candidates().size(),
+                single,
+                spec.candidates(),
                 rejections,
                 frontier,
                 byHardware,

@@ -5,35 +5,47 @@ import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.plan.Candidate;
 import dev.kneecap.analysis.plan.Demand;
-import dev.kneecap.analysis.plan.Prices;
-import dev.kneecap.analysis.workload.Request;
 import dev.kneecap.analysis.workload.Workload;
+import dev.kneecap.engine.analyze.CurveSource;
+import dev.kneecap.engine.calibrate.Calibrate;
+import dev.kneecap.engine.calibrate.CalibrateOptions;
+import dev.kneecap.engine.calibrate.Calibrated;
 import dev.kneecap.engine.options.Fields;
 import dev.kneecap.engine.options.RunOptions;
 import dev.kneecap.engine.run.Workloads;
 import dev.kneecap.engine.spec.DescribedServer;
 import dev.kneecap.engine.spec.RunSpec;
-import dev.kneecap.sim.batch.ServerSpec;
-import dev.kneecap.sim.catalogue.Catalogue;
+import dev.kneecap.sim.calibrate.Calibration;
 import dev.kneecap.sim.plan.Question;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A plan's options, checked. */
+/**
+ * A plan's options, checked, with the simulator fitted to any report that they name.
+ *
+ * @param fitted whether it was, so that no file holds the calibration
+ * @param relative whether the question's demand counts in what one replica holds, and not yet in requests a second
+ * @param notes what that fit had to suppose
+ */
 public record PlanSpec(
         ObjectNode backendKeys,
+        boolean fitted,
         DescribedServer described,
         Question question,
-        Prices prices,
-        List<Candidate> candidates) {
-    private static final List<Integer> USUAL_TP = List.of(1, 2, 4, 8);
-    private static final List<Integer> USUAL_SEQS = List.of(16, 32, 64, 128, 256, 512, 1024);
-    private static final List<Integer> USUAL_TOKENS = List.of(512, 1024, 2048, 4096, 8192, 16_384);
-    private static final int MAX_CANDIDATES = 100_000;
+        boolean relative,
+        Map<String, Double> pricePerGpuHour,
+        List<Candidate> candidates,
+        List<String> notes) {
+    private static final Pattern DEMAND =
+            Pattern.compile("(\\d*\\.?\\d+(?:e[-+]?\\d+)?)(x?)", Pattern.CASE_INSENSITIVE);
 
     /** Throws {@link BadInputException} for any option that cannot be honoured. */
     public static PlanSpec of(PlanOptions options) {
@@ -41,58 +53,78 @@ public record PlanSpec(
         BadInputException.require(
                 !keys.has("replicas") && !keys.has("kernels"),
                 "--backend: a plan finds its own replicas, and takes no kernels");
+        Matcher amount = DEMAND.matcher(options.demand().strip());
+        double demand = amount.matches() ? Double.parseDouble(amount.group(1)) : 0;
         BadInputException.require(
-                keys.has("model") || keys.has("calibration"), "--backend: model or calibration is required");
-        BadInputException.require(
-                options.requests().has("data"),
-                "--data is required, as in --data prompt_tokens=1024,output_tokens=256");
-        DescribedServer described = new Fields("--backend", keys).read(fields -> {
-            fields.only("kind", "sim");
-            return DescribedServer.read(fields);
-        });
-        RunSpec run = RunSpec.of(options.requests());
-        Workload workload = Workloads.lengths(run);
-        double outputTokens = Objects.requireNonNull(Workloads.means(workload).output());
-        Demand demand = demand(options);
-        BadInputException.require(
-                outputTokens > 1
-                        || demand.slos().stream()
-                                .allMatch(slo -> Set.of(Latency.Metric.TTFT, Latency.Metric.E2E)
-                                        .contains(slo.latency().metric())),
-                "--slo: replies of one token have no TPOT and no stall");
-        var prices = new Prices(prices(options), outputTokens * demand.requestsPerSecond());
-        ServerSpec server = described.server();
-        BadInputException.require(
-                !keys.has("gpu")
-                        || prices.perGpuHour()
-                                .containsKey(server.placement().gpu().name()),
-                "--price: there is none for the GPU that --backend names");
-        return new PlanSpec(
-                keys,
-                described,
-                new Question(
-                        server,
-                        described.calibration(),
-                        workload,
-                        demand,
-                        run.seed().value()),
-                prices,
-                candidates(options, keys, server, prices));
-    }
-
-    private static Demand demand(PlanOptions options) {
-        BadInputException.require(!options.slos().isEmpty(), "--slo is required, as in --slo ttft_p95=500ms");
-        BadInputException.require(
-                options.requestsPerSecond() >= 0.001 && options.requestsPerSecond() <= 1e6,
-                "--demand must be from 0.001 to 1,000,000 requests a second");
+                demand >= 0.001 && demand <= 1e6,
+                "--demand must be from 0.001 to 1,000,000 requests a second, or a multiple of what one replica holds, such as 10x");
         BadInputException.require(
                 options.headroom() >= 0 && options.headroom() <= 5,
                 "--headroom must be a share from 0 to 5, such as 0.2");
-        List<Slo> slos = options.slos().stream()
+        Map<String, Double> prices = Candidates.prices(options);
+        RunSpec run = RunSpec.of(options.requests());
+
+        Optional<Calibrated> fit = Optional.ofNullable(options.report()).map(report -> fit(report, options.backend()));
+        DescribedServer described = fit.map(each -> each.file().described()).orElseGet(() -> described(keys));
+        Workload workload = options.requests().has("data")
+                ? Workloads.lengths(run)
+                : fit.map(Calibrated::workload)
+                        .orElseThrow(() -> new BadInputException(
+                                "--data is required, as in --data prompt_tokens=1024,output_tokens=256"));
+        List<Slo> slos = options.slos().isEmpty() ? fit.map(Calibrated::slos).orElse(List.of()) : options.slos();
+        var candidates = new Candidates(options, keys, described);
+        Calibration calibration = described.calibration();
+        return new PlanSpec(
+                keys,
+                fit.isPresent(),
+                described,
+                new Question(
+                        described.server(),
+                        calibration == null ? null : calibration.knowing(candidates::sets),
+                        workload,
+                        demand(demand, slos, options, workload),
+                        run.seed().value()),
+                !amount.group(2).isEmpty(),
+                prices,
+                candidates.list(),
+                fit.map(Calibrated::notes).orElse(List.of()));
+    }
+
+    private static Calibrated fit(Path report, String backend) {
+        BadInputException.require(Files.exists(report), report + ": no such file");
+        BadInputException.require(
+                Calibrate.isReport(report),
+                report
+                        + ": not the report of a run; give a calibration as --backend calibration=FILE, and make one of other measurements with 'kneecap calibrate'");
+        return Calibrate.execute(
+                new CalibrateOptions(CurveSource.of(report), backend, new RunOptions(), List.of(), List.of(), false));
+    }
+
+    private static DescribedServer described(ObjectNode keys) {
+        BadInputException.require(
+                keys.has("model") || keys.has("calibration"),
+                "name the report of a run, or give --backend a model or a calibration");
+        return new Fields("--backend", keys).read(fields -> {
+            fields.only("kind", "sim");
+            return DescribedServer.read(fields);
+        });
+    }
+
+    private static Demand demand(double amount, List<Slo> asked, PlanOptions options, Workload workload) {
+        BadInputException.require(!asked.isEmpty(), "--slo is required, as in --slo ttft_p95=500ms");
+        List<Slo> slos = asked.stream()
                 .map(slo -> new Slo(named(slo.latency()), slo.limitMs()))
                 .toList();
+        double outputTokens = Objects.requireNonNull(Workloads.means(workload).output());
+        BadInputException.require(
+                outputTokens > 1
+                        || slos.stream()
+                                .allMatch(slo -> Set.of(Latency.Metric.TTFT, Latency.Metric.E2E)
+                                        .contains(slo.latency().metric())),
+                "--slo: replies of one token have no TPOT and no stall");
         return new Demand(
-                options.requestsPerSecond(),
+                amount,
+                outputTokens,
                 options.headroom(),
                 slos,
                 named(Objects.requireNonNullElse(
@@ -105,55 +137,8 @@ public record PlanSpec(
                 : latency;
     }
 
-    private static Map<String, Double> prices(PlanOptions options) {
-        BadInputException.require(
-                !options.pricePerGpuHour().isEmpty(),
-                "--price is required, for each GPU to consider, as in --price h100=2.50");
-        var prices = new TreeMap<String, Double>();
-        options.pricePerGpuHour().forEach((gpu, price) -> {
-            BadInputException.require(price > 0 && price <= 1e9, "--price: that of " + gpu + " must be above zero");
-            prices.put(BadInputException.at("--price", () -> Catalogue.gpu(gpu)).name(), price);
-        });
-        return prices;
-    }
-
-    /** vLLM does not start with a token budget below its batch cap. */
-    private static List<Candidate> candidates(PlanOptions options, ObjectNode keys, ServerSpec server, Prices prices) {
-        ServerSpec.Batching batching = server.batching();
-        List<Integer> tps = values(
-                "--tp",
-                options.tp(),
-                64,
-                keys.has("tp") ? List.of(server.placement().tp()) : USUAL_TP);
-        List<Integer> caps = values(
-                "--max-num-seqs",
-                options.maxNumSeqs(),
-                1_000_000,
-                keys.has("max_num_seqs") ? List.of(batching.maxNumSeqs()) : USUAL_SEQS);
-        List<Integer> budgets = values(
-                "--max-num-batched-tokens",
-                options.maxNumBatchedTokens(),
-                Request.MAX_TOKENS,
-                keys.has("max_num_batched_tokens") || !batching.chunkedPrefill()
-                        ? List.of(batching.maxNumBatchedTokens())
-                        : USUAL_TOKENS);
-        BadInputException.require(
-                (long) prices.perGpuHour().size() * tps.size() * caps.size() * budgets.size() <= MAX_CANDIDATES,
-                "a plan may have at most %,d candidates".formatted(MAX_CANDIDATES));
-        List<Candidate> candidates = prices.perGpuHour().keySet().stream()
-                .flatMap(gpu -> tps.stream()
-                        .flatMap(tp -> caps.stream()
-                                .flatMap(cap -> budgets.stream().map(budget -> new Candidate(gpu, tp, cap, budget)))))
-                .filter(candidate -> candidate.maxNumBatchedTokens() >= candidate.maxNumSeqs())
-                .toList();
-        BadInputException.require(!candidates.isEmpty(), "max_num_batched_tokens must be at least max_num_seqs");
-        return candidates;
-    }
-
-    private static List<Integer> values(String option, List<Integer> given, int most, List<Integer> otherwise) {
-        BadInputException.require(
-                given.stream().allMatch(value -> value >= 1 && value <= most),
-                "%s must be from 1 to %,d".formatted(option, most));
-        return given.isEmpty() ? otherwise : given.stream().distinct().sorted().toList();
+    /** Whether nothing is searched but the number of replicas. */
+    public boolean onlyCounts() {
+        return candidates.equals(List.of(Candidates.of(described.server())));
     }
 }

@@ -25,7 +25,12 @@ final class Recipe {
     /** For a POSIX shell. Defaults that differ between versions of vLLM are spelt out. */
     static Optional<String> vllmServe(PlanSpec spec, Offer offer) {
         ServerSpec server = spec.question().serverFor(offer.candidate());
-        if (!server.engine().name().equals("vllm")) {
+        boolean asMeasured = spec.described().calibration() != null
+                && spec.onlyCounts()
+                && spec.pricePerGpuHour().isEmpty();
+        if (asMeasured
+                || spec.described().isStandIn()
+                || !server.engine().name().equals("vllm")) {
             return Optional.empty();
         }
         Placement placement = server.placement();
@@ -55,22 +60,27 @@ final class Recipe {
         return given.contains("/") ? given : model.json().path("_name_or_path").asString(model.name());
     }
 
-    static String backend(PlanSpec spec, Offer offer) {
+    static Optional<String> backend(PlanSpec spec, Offer offer) {
+        if (spec.fitted()) {
+            return Optional.empty();
+        }
         Candidate candidate = offer.candidate();
         ObjectNode keys = JsonValues.object().put("kind", "sim").setAll(spec.backendKeys());
         if (spec.question().serverFor(candidate).pool().blocks() == null) {
             keys.remove("kv_blocks");
         }
-        keys.put("gpu", candidate.gpu())
-                .put("tp", candidate.tp())
-                .put("max_num_seqs", candidate.maxNumSeqs())
+        if (!spec.described().isStandIn()) {
+            keys.put("gpu", candidate.gpu()).put("tp", candidate.tp());
+        }
+        keys.put("max_num_seqs", candidate.maxNumSeqs())
                 .put("max_num_batched_tokens", candidate.maxNumBatchedTokens())
                 .put("replicas", offer.replicas());
         boolean plain = keys.valueStream().allMatch(value -> value.asString("").matches("[\\w./@+-]+"));
-        return plain
-                ? keys.properties().stream()
-                        .map(key -> key.getKey() + "=" + key.getValue().asString())
-                        .collect(Collectors.joining(","))
-                : keys.toString();
+        return Optional.of(
+                plain
+                        ? keys.properties().stream()
+                                .map(key -> key.getKey() + "=" + key.getValue().asString())
+                                .collect(Collectors.joining(","))
+                        : keys.toString());
     }
 }

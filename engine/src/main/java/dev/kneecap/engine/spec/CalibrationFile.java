@@ -8,6 +8,9 @@ import dev.kneecap.engine.options.Range;
 import dev.kneecap.formats.out.JsonValues;
 import dev.kneecap.sim.batch.ServerSpec;
 import dev.kneecap.sim.calibrate.Calibration;
+import dev.kneecap.sim.calibrate.Calibrator;
+import dev.kneecap.sim.calibrate.Hypothesis;
+import dev.kneecap.sim.calibrate.Limit;
 import dev.kneecap.sim.calibrate.Support;
 import dev.kneecap.sim.catalogue.ModelConfig;
 import dev.kneecap.sim.cost.Term;
@@ -29,16 +32,31 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param settings the keys of {@code --backend} that describe the server, other than its model
  */
-public record CalibrationFile(
-        ModelConfig model, ObjectNode settings, ServerSpec server, Support support, List<Figure> missed) {
+public record CalibrationFile(ModelConfig model, ObjectNode settings, ServerSpec server, Calibration calibration) {
     public static final int VERSION = 1;
 
     private static final String VERSION_KEY = "kneecap_calibration";
     private static final long MAX_BYTES = 16 << 20;
+    private static final int MAX_RIVALS = 100;
     private static final Range TERM = new Range("a number above 0", x -> x > 0 && x <= 1e12);
 
-    public Calibration calibration() {
-        return new Calibration(server.placement(), server.engine(), support, missed);
+    /** {@code settings} include the limits that the fit found. */
+    public static CalibrationFile of(
+            ModelConfig model, ObjectNode settings, boolean standIn, Calibrator.Result fit, List<Figure> missed) {
+        ServerSpec server = server(model, settings);
+        return new CalibrationFile(
+                model,
+                settings,
+                server.with(fit.hypothesis().terms()),
+                new Calibration(server.placement(), server.engine(), standIn, fit.support(), missed, fit.rivals()));
+    }
+
+    private static ServerSpec server(ModelConfig model, ObjectNode settings) {
+        return new Fields("server", settings).read(fields -> ServerOptions.read(fields, model.model()));
+    }
+
+    public DescribedServer described() {
+        return new DescribedServer(model, server, calibration);
     }
 
     /** A term's key in the file, which ends in its unit. */
@@ -64,16 +82,25 @@ public record CalibrationFile(
     public ObjectNode toJson() {
         ObjectNode json = JsonValues.object().put(VERSION_KEY, VERSION);
         json.putObject("model").put("name", model.name()).set("config", model.json());
-        json.set("server", settings);
-        ObjectNode terms = json.putObject("terms");
-        server.terms().values().forEach((term, value) -> terms.put(key(term), value * unit(term, server)));
+        json.set("server", settings).put("stand_in", calibration.standIn()).set("terms", json(server.terms()));
+        Support support = calibration.support();
         json.putObject("support")
                 .put("least_batch", support.leastBatch())
                 .put("most_batch", support.mostBatch())
                 .put("prompt_tokens", support.promptTokens())
                 .put("output_tokens", support.outputTokens());
-        missed.stream().map(Figure::key).forEach(json.putArray("missed")::add);
-        return json;
+        calibration.missed().stream().map(Figure::key).forEach(json.putArray("missed")::add);
+        return json.set("rivals", JsonValues.array(calibration.rivals(), rival -> {
+            ObjectNode node = json(rival.terms());
+            rival.limits().forEach((limit, value) -> node.put(limit.key(), value));
+            return node;
+        }));
+    }
+
+    private ObjectNode json(Terms terms) {
+        ObjectNode node = JsonValues.object();
+        terms.values().forEach((term, value) -> node.put(key(term), value * unit(term, server)));
+        return node;
     }
 
     static CalibrationFile read(Path file) {
@@ -103,29 +130,52 @@ public record CalibrationFile(
             throw new BadInputException("the calibration lacks its server or its model");
         }
         var model = new ModelConfig(json.at("/model/name").asString(), json.at("/model/config"));
-        ServerSpec server = new Fields("server", settings).read(fields -> ServerOptions.read(fields, model.model()));
-        var values = new EnumMap<Term, Double>(Term.class);
-        var terms = new Fields("terms", json.path("terms"));
-        for (Term term : Term.values()) {
-            terms.require(terms.has(key(term)) || !term.isPartOfAStep(), key(term) + " is required");
-            terms.number(key(term), term.isFactor() ? TERM : Range.NOT_NEGATIVE)
-                    .ifPresent(value -> values.put(term, value / unit(term, server)));
-        }
-        terms.done();
-        var support = new Fields("support", json.path("support"));
-        ToDoubleFunction<String> bound = name -> support.required(name, key -> support.number(key, Range.NOT_NEGATIVE));
+        ServerSpec server = server(model, settings);
+        var top = new Fields("the calibration", json);
+        List<JsonNode> rivals = top.items("rivals");
+        top.require(rivals.size() <= MAX_RIVALS, "it may have at most " + MAX_RIVALS + " rivals");
         return new CalibrationFile(
                 model,
                 settings,
-                server.with(new Terms(values)),
-                new Support(
-                        bound.applyAsDouble("least_batch"),
-                        bound.applyAsDouble("most_batch"),
-                        bound.applyAsDouble("prompt_tokens"),
-                        bound.applyAsDouble("output_tokens")),
-                json.path("missed")
-                        .valueStream()
-                        .map(key -> Keyed.parse(Figure.class, key.asString(""), "figure"))
-                        .toList());
+                server.with(new Fields("terms", json.path("terms")).read(fields -> terms(fields, server))),
+                new Calibration(
+                        server.placement(),
+                        server.engine(),
+                        top.flag("stand_in", false),
+                        support(new Fields("support", json.path("support"))),
+                        top.items("missed").stream()
+                                .map(key -> Keyed.parse(Figure.class, key.asString(""), "figure"))
+                                .toList(),
+                        rivals.stream()
+                                .map(rival -> new Fields("rivals", rival).read(fields -> rival(fields, server)))
+                                .toList()));
+    }
+
+    private static Terms terms(Fields fields, ServerSpec server) {
+        var values = new EnumMap<Term, Double>(Term.class);
+        for (Term term : Term.values()) {
+            fields.require(fields.has(key(term)) || !term.isPartOfAStep(), key(term) + " is required");
+            fields.number(key(term), term.isFactor() ? TERM : Range.NOT_NEGATIVE)
+                    .ifPresent(value -> values.put(term, value / unit(term, server)));
+        }
+        return new Terms(values);
+    }
+
+    private static Hypothesis rival(Fields fields, ServerSpec server) {
+        var limits = new EnumMap<Limit, Integer>(Limit.class);
+        for (Limit limit : Limit.values()) {
+            fields.count(limit.key(), limit == Limit.MAX_NUM_SEQS ? Range.STREAMS : Range.TOKENS)
+                    .ifPresent(value -> limits.put(limit, value));
+        }
+        return new Hypothesis(terms(fields, server), limits);
+    }
+
+    private static Support support(Fields fields) {
+        ToDoubleFunction<String> bound = name -> fields.required(name, key -> fields.number(key, Range.NOT_NEGATIVE));
+        return new Support(
+                bound.applyAsDouble("least_batch"),
+                bound.applyAsDouble("most_batch"),
+                bound.applyAsDouble("prompt_tokens"),
+                bound.applyAsDouble("output_tokens"));
     }
 }

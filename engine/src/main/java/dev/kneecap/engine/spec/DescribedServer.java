@@ -22,6 +22,13 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public record DescribedServer(
         ModelConfig model, ServerSpec server, @Nullable Calibration calibration) {
+    /** With the model, the keys whose effect only the catalogue knows. */
+    public static final List<String> HARDWARE_KEYS =
+            List.of("gpu", "tp", "dtype", "kv_cache_dtype", "gpu_memory_utilization");
+
+    public static final String NO_HARDWARE =
+            "the fit was not told the server's model and GPU, so it cannot say what other hardware would do; calibrate with --backend model=...,gpu=...";
+
     private static final List<String> NOT_SETTINGS = List.of("kind", "model", "calibration", "kernels");
 
     public static DescribedServer read(Fields fields) {
@@ -43,6 +50,10 @@ public record DescribedServer(
 
     /** The calibration's settings are the defaults. Its pool's size holds only for the memory that it was found with. */
     private static ServerSpec calibrated(Fields fields, Model model, CalibrationFile file) {
+        fields.require(
+                !file.calibration().standIn()
+                        || (!fields.has("model") && HARDWARE_KEYS.stream().noneMatch(fields::has)),
+                NO_HARDWARE);
         ObjectNode settings = file.settings().deepCopy();
         fields.keys().stream()
                 .filter(key -> !NOT_SETTINGS.contains(key))
@@ -58,6 +69,17 @@ public record DescribedServer(
             settings.remove("kv_blocks");
         }
         return read.get().with(sameMemory ? fitted.terms() : fitted.terms().without(Term.KV_POOL));
+    }
+
+    /** Whether its model and GPU only stand in for a server that was measured. */
+    public boolean isStandIn() {
+        return calibration != null && calibration.standIn();
+    }
+
+    public String description() {
+        return isStandIn()
+                ? model.name() + " on the server that was measured"
+                : server.placement().description();
     }
 
     /** The keys of {@code --backend} that a calibration keeps as the server's settings. */

@@ -94,7 +94,7 @@ public record SimBackend(
         return (replicas > 1 ? replicas + " replicas of " : "")
                 + (deployment.cost() instanceof MeasuredCost measured
                         ? deployment.modelName() + " at the step times of a " + measured.source()
-                        : server.placement().description())
+                        : new DescribedServer(model, server, calibration).description())
                 + (calibration == null ? "" : ", calibrated");
     }
 }

@@ -20,6 +20,7 @@ import dev.kneecap.sim.batch.ServerSpec;
 import dev.kneecap.sim.calibrate.Calibrator;
 import dev.kneecap.sim.calibrate.Hypothesis;
 import dev.kneecap.sim.calibrate.LogEvidence;
+import dev.kneecap.sim.calibrate.Unstated;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -28,7 +29,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -120,20 +120,11 @@ public final class AccuracyStudy {
 
     private static SaturationKnee saturation(
             Curve like, List<ComparedPoint> points, Function<ComparedPoint, Map<Figure, Double>> figures) {
-        var curve = new Curve(
-                like.name(),
-                like.axis(),
-                Origin.MEASURED,
-                Origin.MEASURED,
-                null,
-                points.stream()
-                        .filter(point -> point.measured().containsKey(Figure.THROUGHPUT))
-                        .map(point -> OperatingPoint.of(
-                                point.load(),
-                                figures.apply(point).getOrDefault(Figure.THROUGHPUT, 0.0),
-                                Latency.DEFAULT,
-                                1))
-                        .toList());
+        Curve curve = like.withPoints(points.stream()
+                .filter(point -> point.measured().containsKey(Figure.THROUGHPUT))
+                .map(point -> OperatingPoint.of(
+                        point.load(), figures.apply(point).getOrDefault(Figure.THROUGHPUT, 0.0), Latency.DEFAULT, 1))
+                .toList());
         return SaturationKnee.find(curve, Wall.of(curve));
     }
 
@@ -142,7 +133,7 @@ public final class AccuracyStudy {
         List<Timed> log = TimingLog.read(file).orElseThrow();
         ServerSpec server = SimBackend.parse(backend).server();
         var third = new LogEvidence(log.subList(0, log.size() / 3), server);
-        Hypothesis fitted = new Calibrator(third, server, Set.of())
+        Hypothesis fitted = new Calibrator(third, server, Unstated.NOTHING)
                 .fit(IntStream.range(0, third.points().size()).boxed().toList());
         Map<Figure, Double> errors = LogEvidence.means(new LogEvidence(log, server).timings(fitted));
         Map<Figure, Double> measured = LogEvidence.means(log);
@@ -198,7 +189,7 @@ public final class AccuracyStudy {
         return text.toString();
     }
 
-    private static String cell(Optional<Errors> errors) {
+    static String cell(Optional<Errors> errors) {
         return errors.map(each -> String.format(
                         Locale.ROOT, "%.1f / %.0f / %.0f", 100 * each.median(), 100 * each.p90(), 100 * each.worst()))
                 .orElse("");

@@ -1,5 +1,6 @@
 package dev.kneecap.reports.chart;
 
+import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.fit.Agreement;
 import dev.kneecap.analysis.fit.ComparedPoint;
 import dev.kneecap.analysis.fit.Figure;
@@ -10,12 +11,14 @@ import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.knowm.xchart.XYChart;
 import org.knowm.xchart.XYSeries;
+import org.knowm.xchart.style.Styler;
 import org.knowm.xchart.style.lines.SeriesLines;
 import org.knowm.xchart.style.markers.SeriesMarkers;
 
@@ -41,18 +44,34 @@ public final class AgreementChart {
 
     private static XYChart panel(Agreement agreement, List<ComparedPoint> points, Figure figure) {
         var chart = new XYChart(Picture.WIDTH, Picture.HEIGHT);
-        chart.setXAxisTitle(Words.printable(agreement.axis().name()));
+        chart.setTitle(agreement
+                .fitErrors(figure)
+                .map(errors -> String.format(
+                        Locale.ROOT,
+                        "%s: fitted to %.1f%% at the median",
+                        Words.figure(agreement, figure),
+                        100 * errors.median()))
+                .orElse(Words.figure(agreement, figure) + ": not fitted"));
+        chart.setXAxisTitle(
+                Words.printable(agreement.axis().name()) + (agreement.axis().equals(Axis.RATE) ? " (requests/s)" : ""));
         chart.setYAxisTitle(Words.figure(agreement, figure));
         Picture.style(chart.getStyler());
         // With a formatting function, XChart would put linear ticks on a logarithmic axis.
-        chart.getStyler().setDecimalPattern("#,##0.###");
+        chart.getStyler()
+                .setDecimalPattern("#,##0.###")
+                .setLegendPosition(Styler.LegendPosition.OutsideS)
+                .setLegendLayout(Styler.LegendLayout.Horizontal);
         add(chart, "simulated", points, point -> point.predicted().get(figure))
                 .ifPresent(series -> series.setMarker(SeriesMarkers.NONE).setLineColor(SIMULATED));
         add(chart, "measured", points, point -> point.measured().get(figure))
                 .ifPresent(series -> series.setMarker(SeriesMarkers.CIRCLE)
                         .setMarkerColor(Picture.INK)
                         .setLineStyle(SeriesLines.NONE));
-        add(chart, "left out", points, point -> point.leftOut().get(figure))
+        add(
+                        chart,
+                        "predicted from the other points",
+                        points,
+                        point -> point.leftOut().get(figure))
                 .ifPresent(series ->
                         series.setMarker(Marks.SQUARE).setMarkerColor(SIMULATED).setLineStyle(SeriesLines.NONE));
         add(

@@ -13,7 +13,7 @@ import java.util.Optional;
 /** A calibration for a terminal: its terms, its points and its errors. */
 public final class AgreementText {
 
-    /** A fitted term, beside the catalogue's value. */
+    /** A fitted term, beside the catalogue's value; NaN if it has none. */
     public record Term(String name, double fitted, double catalogue) {}
 
     private AgreementText() {}
@@ -23,7 +23,7 @@ public final class AgreementText {
         text.append(new TextTable<Term>()
                 .left("Term", Term::name)
                 .right("Fitted", term -> Words.number(term.fitted()))
-                .right("Catalogue", term -> Words.number(term.catalogue()))
+                .right("Catalogue", term -> Double.isNaN(term.catalogue()) ? "" : Words.number(term.catalogue()))
                 .render(terms));
         text.append("\nMeasured / simulated\n")
                 .append(points(agreement))

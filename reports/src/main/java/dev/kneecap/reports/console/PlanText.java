@@ -2,16 +2,23 @@ package dev.kneecap.reports.console;
 
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.analysis.knee.Interval;
+import dev.kneecap.analysis.plan.Candidate;
 import dev.kneecap.analysis.plan.Ceiling;
 import dev.kneecap.analysis.plan.Demand;
 import dev.kneecap.analysis.plan.Offer;
 import dev.kneecap.analysis.plan.Planned;
+import dev.kneecap.analysis.plan.Prices;
 import dev.kneecap.reports.words.Words;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** A plan for a terminal. */
 public final class PlanText {
@@ -19,80 +26,174 @@ public final class PlanText {
 
     /** {@code quoted} makes text one word of a shell's command line. */
     public static String render(Planned plan, UnaryOperator<String> quoted) {
-        Demand demand = plan.demand();
-        var lines = new LinkedHashMap<String, String>();
-        lines.put(
-                "Demand",
-                Words.number(demand.requestsPerSecond()) + " requests/s ("
-                        + Words.throughput(plan.prices().outputTokensPerSecond()) + "), Poisson, with at least "
-                        + percent(demand.headroom()) + " headroom; " + slos(demand.slos()));
-        lines.put(
-                "Searched",
-                plan.candidates() + " candidates."
-                        + plan.rejections().entrySet().stream()
-                                .map(reason ->
-                                        " For " + reason.getValue() + ", " + Words.printable(reason.getKey()) + ".")
-                                .collect(Collectors.joining()));
-        String head = "Simulated: " + Words.printable(plan.subject()) + "\n";
+        var text = new StringBuilder(
+                        "Simulated: " + Words.printable(plan.subject().name()) + "\n")
+                .append(ConsoleSummary.labelled(answers(plan)));
         Planned.Choice choice = plan.cheapest();
         if (choice == null) {
-            lines.put("Cheapest", "None keeps the SLO.");
-            return head + ConsoleSummary.labelled(lines);
+            return text.toString();
         }
-        Offer offer = choice.offer();
-        Ceiling ceiling = choice.ceiling();
-        lines.put(
-                "Cheapest",
-                "%d x (%d x %s), for %s an hour: %s a million output tokens"
-                        .formatted(
-                                offer.replicas(),
-                                offer.candidate().tp(),
-                                offer.candidate().gpu(),
-                                Words.number(plan.prices().perHour(offer)),
-                                Words.number(plan.prices().perMillionTokens(offer))));
-        lines.put(
-                "Headroom",
-                percent(plan.headroom(choice)) + ": it holds " + Words.number(ceiling.requestsPerSecond())
-                        + " requests/s. Beyond that it "
-                        + (ceiling.broken().isEmpty() ? "falls behind" : "misses " + slos(ceiling.broken())) + ", as "
-                        + ceiling.limit().description() + ".");
-        if (!offer.outside().isEmpty()) {
+        if (choice.command() != null) {
+            text.append("\nStart each replica with\n  " + Words.printable(choice.command()) + "\n");
+        }
+        if (choice.backend() != null) {
+            text.append("\nSimulate it with\n  --backend " + Words.printable(quoted.apply(choice.backend())) + "\n");
+        }
+        text.append(plan.prices().areKnown() ? "\nFrontier of cost against " : "\nWhat more replicas buy in ")
+                .append(Words.latency(plan.demand().latency()) + "\n" + table(plan, plan.frontier()));
+        if (plan.byHardware().size() > 1) {
+            text.append("\nCheapest on each kind of hardware\n" + table(plan, plan.byHardware()));
+        }
+        boolean marked = plan.offers().stream().anyMatch(each -> !each.outside().isEmpty());
+        return text.append(marked ? "  * outside the calibration's data\n" : "").toString();
+    }
+
+    private static Map<String, String> answers(Planned plan) {
+        Demand demand = plan.demand();
+        var lines = new LinkedHashMap<String, String>();
+        lines.put("SLO", slos(demand.slos()) + ", with Poisson arrivals.");
+        if (plan.single() != null) {
+            lines.put("One replica", "It " + holds(plan.single()));
+        }
+        if (demand.requestsPerSecond() > 0) {
             lines.put(
-                    "Caution",
-                    "This is outside the calibration's data: " + Words.printable(String.join("; ", offer.outside()))
-                            + ".");
+                    "Demand",
+                    Words.number(demand.requestsPerSecond()) + " requests/s ("
+                            + Words.throughput(demand.outputTokensPerSecond()) + "), with at least "
+                            + percent(demand.headroom()) + " headroom.");
         }
-        boolean marked = Stream.concat(plan.frontier().stream(), plan.byHardware().stream())
-                .anyMatch(each -> !each.outside().isEmpty());
-        return head + ConsoleSummary.labelled(lines)
-                + (choice.command() == null
+        if (plan.candidates().size() > 1 || !plan.rejections().isEmpty()) {
+            lines.put("Searched", searched(plan));
+        }
+        String label = plan.prices().areKnown() ? "Cheapest" : "Replicas";
+        Planned.Choice choice = plan.cheapest();
+        if (choice == null) {
+            lines.put(label, "None keeps the SLO.");
+        } else {
+            lines.put(
+                    label,
+                    deployment(plan, choice)
+                            + toBeSure(plan, choice)
+                            + plan.replicasAtRandom().stream()
+                                    .mapToObj(count -> " Behind one that picks at random it takes " + count + ".")
+                                    .findAny()
+                                    .orElse(""));
+            lines.put("Headroom", percent(plan.headroom(choice)) + ": that " + holds(choice.ceiling()));
+            List<String> unsaid = choice.offer().outside().stream()
+                    .filter(doubt -> !choice.ceiling().outside().contains(doubt))
+                    .toList();
+            if (!unsaid.isEmpty()) {
+                lines.put("Caution", "At the demand this is outside the calibration's data: " + reasons(unsaid));
+            }
+        }
+        if (!plan.subject().notes().isEmpty()) {
+            lines.put(
+                    "The fit", Words.printable(String.join(". ", plan.subject().notes())) + ".");
+        }
+        return lines;
+    }
+
+    private static String holds(Ceiling ceiling) {
+        Interval interval = ceiling.interval();
+        String outside = ceiling.outside().isEmpty()
+                ? ""
+                : " That rate is outside the calibration's data: " + reasons(ceiling.outside());
+        if (ceiling.limit() == Ceiling.Limit.MEASUREMENTS) {
+            return "holds " + Words.number(ceiling.requestsPerSecond()) + " requests/s or more"
+                    + (interval == null ? "" : " (at the low end, " + Words.number(interval.low()) + ")")
+                    + ". Beyond that, " + ceiling.limit().description() + "." + outside;
+        }
+        return (ceiling.outside().isEmpty() ? "holds " : "may hold ") + Words.number(ceiling.requestsPerSecond())
+                + " requests/s"
+                + (interval == null
                         ? ""
-                        : "\nStart each replica with\n  " + Words.printable(choice.command()) + "\n")
-                + "\nSimulate it with\n  --backend " + Words.printable(quoted.apply(choice.backend())) + "\n"
-                + "\nFrontier of cost against " + Words.latency(demand.latency()) + "\n" + table(plan, plan.frontier())
-                + "\nCheapest on each kind of hardware\n" + table(plan, plan.byHardware())
-                + (marked ? "  * outside the calibration's data\n" : "");
+                        : " (90% interval " + Words.number(interval.low()) + " to " + Words.number(interval.high())
+                                + ")")
+                + ". Beyond that it "
+                + (ceiling.broken().isEmpty() ? "falls behind" : "misses " + slos(ceiling.broken())) + ", as "
+                + ceiling.limit().description() + "."
+                + outside;
+    }
+
+    private static String reasons(List<String> outside) {
+        return Words.printable(String.join("; ", outside)) + ".";
+    }
+
+    private static String searched(Planned plan) {
+        var varied = new ArrayList<String>();
+        BiConsumer<String, Function<Candidate, Object>> add = (name, setting) -> {
+            List<String> values = plan.candidates().stream()
+                    .map(setting)
+                    .distinct()
+                    .map(String::valueOf)
+                    .toList();
+            if (values.size() > 1) {
+                varied.add(name + " " + String.join(", ", values));
+            }
+        };
+        add.accept("gpu", Candidate::gpu);
+        add.accept("tp", Candidate::tp);
+        add.accept("max_num_seqs", Candidate::maxNumSeqs);
+        add.accept("max_num_batched_tokens", Candidate::maxNumBatchedTokens);
+        return (varied.isEmpty()
+                        ? "One candidate."
+                        : plan.candidates().size() + " candidates: " + String.join("; ", varied) + ".")
+                + plan.rejections().entrySet().stream()
+                        .map(reason -> " For " + reason.getValue() + ", " + Words.printable(reason.getKey()) + ".")
+                        .collect(Collectors.joining());
+    }
+
+    private static String deployment(Planned plan, Planned.Choice choice) {
+        Offer offer = choice.offer();
+        Prices prices = plan.prices();
+        return offer.replicas()
+                + (plan.subject().hardwareKnown()
+                        ? " x (" + offer.candidate().tp() + " x "
+                                + offer.candidate().gpu() + ")"
+                        : "")
+                + (offer.replicas() > 1 ? " behind a " + plan.subject().routing() + " router" : "")
+                + (prices.areKnown()
+                        ? ", for " + Words.number(prices.perHour(offer)) + " an hour: "
+                                + Words.number(prices.perMillionTokens(offer, plan.demand()))
+                                + " a million output tokens."
+                        : ".");
+    }
+
+    private static String toBeSure(Planned plan, Planned.Choice choice) {
+        if (choice.ceiling().interval() == null) {
+            return "";
+        }
+        OptionalLong sure = plan.replicasToBeSure(choice);
+        if (sure.isEmpty()) {
+            return " The measurements leave it open whether any number keeps the SLO.";
+        }
+        return sure.getAsLong() == choice.offer().replicas()
+                ? " That is enough at the low end of the interval too."
+                : " At the low end of the interval it takes " + sure.getAsLong() + ".";
     }
 
     private static String table(Planned plan, List<Offer> offers) {
-        var table = new TextTable<Offer>()
-                .left("GPU", offer -> offer.candidate().gpu() + (offer.outside().isEmpty() ? "" : "*"))
-                .right("tp", offer -> Integer.toString(offer.candidate().tp()))
-                .right("Replicas", offer -> Integer.toString(offer.replicas()))
-                .right("Batch cap", offer -> Integer.toString(offer.candidate().maxNumSeqs()))
-                .right("Budget", offer -> Integer.toString(offer.candidate().maxNumBatchedTokens()))
-                .right("Per hour", offer -> Words.number(plan.prices().perHour(offer)))
-                .right("Per M tokens", offer -> Words.number(plan.prices().perMillionTokens(offer)));
-        List<Latency> latencies = Stream.concat(
-                        Stream.of(plan.demand().latency()),
-                        plan.demand().slos().stream().map(Slo::latency))
-                .toList();
+        var table = new TextTable<Offer>();
+        if (plan.candidates().size() > 1) {
+            if (plan.subject().hardwareKnown()) {
+                table.left("GPU", offer -> offer.candidate().gpu())
+                        .right("tp", offer -> Integer.toString(offer.candidate().tp()));
+            }
+            table.right("Batch cap", offer -> Integer.toString(offer.candidate().maxNumSeqs()))
+                    .right("Budget", offer -> Integer.toString(offer.candidate().maxNumBatchedTokens()));
+        }
+        table.right("Replicas", offer -> Integer.toString(offer.replicas()));
+        if (plan.prices().areKnown()) {
+            table.right("Per hour", offer -> Words.number(plan.prices().perHour(offer)))
+                    .right("Per M tokens", offer -> Words.number(plan.prices().perMillionTokens(offer, plan.demand())));
+        }
+        List<Latency> latencies = plan.demand().latencies();
         latencies.stream()
                 .distinct()
                 .forEach(latency -> table.right(
                         Words.latency(latency),
                         offer -> Words.duration(offer.latenciesMs().get(latencies.indexOf(latency)))));
-        return table.render(offers);
+        return table.left("", offer -> offer.outside().isEmpty() ? "" : "*").render(offers);
     }
 
     private static String slos(List<Slo> slos) {

@@ -2,23 +2,41 @@ package dev.kneecap.sim.calibrate;
 
 import dev.kneecap.sim.batch.ServerSpec;
 import dev.kneecap.sim.cost.Terms;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** What a fit supposes of a server: its terms, and values for limits that nobody stated. */
-public record Hypothesis(
-        Terms terms, @Nullable Integer maxNumSeqs, @Nullable Integer maxNumBatchedTokens) {
-    public static final Hypothesis CATALOGUE = new Hypothesis(Terms.NONE, null, null);
+public record Hypothesis(Terms terms, Map<Limit, Integer> limits) {
+    public static final Hypothesis CATALOGUE = new Hypothesis(Terms.NONE, Map.of());
+
+    public Hypothesis {
+        limits = Collections.unmodifiableMap(new TreeMap<>(limits));
+    }
 
     public ServerSpec applyTo(ServerSpec server) {
         return server.with(terms)
-                .withLimits(
-                        Objects.requireNonNullElse(maxNumSeqs, server.batching().maxNumSeqs()),
-                        Objects.requireNonNullElse(
-                                maxNumBatchedTokens, server.batching().maxNumBatchedTokens()));
+                .withLimits(valueOf(Limit.MAX_NUM_SEQS, server), valueOf(Limit.MAX_NUM_BATCHED_TOKENS, server));
+    }
+
+    int valueOf(Limit limit, ServerSpec server) {
+        return limits.getOrDefault(limit, limit.of(server));
     }
 
     Hypothesis with(Terms others) {
-        return new Hypothesis(others, maxNumSeqs, maxNumBatchedTokens);
+        return new Hypothesis(others, limits);
+    }
+
+    Hypothesis without(Limit limit) {
+        var fewer = new HashMap<>(limits);
+        fewer.remove(limit);
+        return new Hypothesis(terms, fewer);
+    }
+
+    Hypothesis with(Limit limit, int value) {
+        var more = new HashMap<>(limits);
+        more.put(limit, value);
+        return new Hypothesis(terms, more);
     }
 }

@@ -11,9 +11,11 @@ import dev.kneecap.analysis.log.RequestRecord;
 import dev.kneecap.analysis.metrics.Objectives;
 import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.point.PointPlan;
+import dev.kneecap.analysis.point.ServerStats;
 import dev.kneecap.analysis.point.Timing;
 import dev.kneecap.analysis.point.Watcher;
 import dev.kneecap.analysis.workload.Trace;
+import dev.kneecap.analysis.workload.Workload;
 import dev.kneecap.sim.batch.ServerSpec;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -61,7 +63,8 @@ public final class LogEvidence implements Evidence {
                     return new Observed(
                             Math.min(log.size(), (group + 1) * groupSize),
                             values,
-                            values.keySet().stream().collect(Collectors.toMap(figure -> figure, Observed::usualNoise)));
+                            values.keySet().stream().collect(Collectors.toMap(figure -> figure, Observed::usualNoise)),
+                            ServerStats.UNKNOWN);
                 })
                 .toList();
     }
@@ -125,8 +128,12 @@ public final class LogEvidence implements Evidence {
         var conditions = new Support(
                 0, Objects.requireNonNull(replay.server().running()).max(), mean.promptTokens(), mean.outputTokens());
         return which.stream()
-                .map(group -> new Predicted(means(timings, group), conditions))
+                .map(group -> new Predicted(means(timings, group), conditions, replay.server()))
                 .toList();
+    }
+
+    public Workload workload() {
+        return trace;
     }
 
     /** The log as the simulated server would have written it. */

@@ -44,7 +44,7 @@ public record Support(double leastBatch, double mostBatch, double promptTokens, 
     /** The ways in which other conditions lie outside these. */
     public List<String> doubts(Support other) {
         var doubts = new ArrayList<String>();
-        if (other.mostBatch > BATCH_REACH * mostBatch + 1) {
+        if (isExceededBy(other)) {
             doubts.add("larger batches than the %.0f that were measured".formatted(mostBatch));
         }
         if (other.leastBatch < leastBatch / BATCH_REACH - 1) {
@@ -57,6 +57,11 @@ public record Support(double leastBatch, double mostBatch, double promptTokens, 
             doubts.add("replies far from the %.0f tokens that were measured".formatted(outputTokens));
         }
         return doubts;
+    }
+
+    /** Whether the other's batch is further above these than predictions reach. */
+    boolean isExceededBy(Support other) {
+        return other.mostBatch > BATCH_REACH * mostBatch + 1;
     }
 
     private static boolean isFar(double tokens, double measured) {

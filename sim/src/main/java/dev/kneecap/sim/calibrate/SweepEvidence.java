@@ -12,11 +12,13 @@ import dev.kneecap.analysis.fit.Figure;
 import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.point.PointPlan;
+import dev.kneecap.analysis.point.ServerStats;
 import dev.kneecap.analysis.point.Target;
 import dev.kneecap.analysis.point.Watcher;
 import dev.kneecap.analysis.workload.Workload;
 import dev.kneecap.sim.batch.ServerSpec;
 import dev.kneecap.sim.clock.Simulation;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -34,21 +36,34 @@ public final class SweepEvidence implements Evidence {
     private static final int REQUESTS_PER_IN_FLIGHT = 20;
 
     private static final int MAX_SEARCH_REQUESTS = 10_000;
+    /** The share of a point's own error that is left when the simulation has the same requests: timing still differs. */
+    private static final double UNSHARED = 0.5;
+
     private static final List<Statistic> PREFERRED = List.of(Statistic.MEAN, Statistic.TYPICAL, Statistic.P50);
+
+    private static final Latency TTFT_P95 = new Latency(Latency.Metric.TTFT, Statistic.P95);
 
     private final Curve curve;
     private final Workload workload;
-    private final DoubleFunction<PointPlan> planAt;
+    private final List<Run> runs;
     private final DoubleFunction<ServerSpec> serverAt;
     private final Map<Figure, Latency> latencies = new EnumMap<>(Figure.class);
     private final List<Observed> points;
 
-    /** The functions give the point, and the server, for each value of the curve's knob. */
-    public SweepEvidence(
-            Curve curve, Workload workload, DoubleFunction<PointPlan> planAt, DoubleFunction<ServerSpec> serverAt) {
+    /**
+     * What was measured at one load, and the plan that measures it again.
+     *
+     * @param sameLuck whether that plan sends the very requests that were sent then
+     */
+    public record Run(OperatingPoint point, ServerStats server, PointPlan plan, boolean sameLuck) {}
+
+    /** The runs are those behind the curve; {@code serverAt} gives the server for each value of its knob. */
+    public SweepEvidence(Curve curve, List<Run> runs, Workload workload, DoubleFunction<ServerSpec> serverAt) {
         this.curve = curve;
+        this.runs = runs.stream()
+                .sorted(Comparator.comparingDouble(run -> run.point().load()))
+                .toList();
         this.workload = workload;
-        this.planAt = planAt;
         this.serverAt = serverAt;
         for (Figure figure : List.of(Figure.TTFT, Figure.TPOT, Figure.E2E)) {
             // The end-to-end latency follows from the other two.
@@ -56,7 +71,13 @@ public final class SweepEvidence implements Evidence {
                 statistic(Latency.Metric.valueOf(figure.name())).ifPresent(latency -> latencies.put(figure, latency));
             }
         }
-        points = curve.points().stream().map(this::observe).toList();
+        // With no error to weigh it by, a tail of a few requests would mislead.
+        if (!TTFT_P95.equals(latencies.get(Figure.TTFT))
+                && curve.points().stream()
+                        .anyMatch(point -> point.relativeError(TTFT_P95).isPresent())) {
+            latencies.put(Figure.TTFT_P95, TTFT_P95);
+        }
+        points = this.runs.stream().map(this::observe).toList();
     }
 
     private Optional<Latency> statistic(Latency.Metric metric) {
@@ -67,31 +88,31 @@ public final class SweepEvidence implements Evidence {
                 .findFirst();
     }
 
-    private Observed observe(OperatingPoint point) {
+    private Observed observe(Run run) {
+        OperatingPoint point = run.point();
         Map<Figure, Double> values = figures(point, latency -> latency);
         var noise = new EnumMap<Figure, Double>(Figure.class);
         for (Figure figure : values.keySet()) {
             Latency latency = latencies.get(figure);
             double own = (latency == null ? point.relativeThroughputError() : point.relativeError(latency)).orElse(0);
-            if (isTelling(point, figure)) {
-                noise.put(figure, Math.hypot(Observed.usualNoise(figure), own));
+            if (isTelling(point, run.plan(), figure)) {
+                noise.put(figure, Math.hypot(Observed.usualNoise(figure), run.sameLuck() ? UNSHARED * own : own));
             }
         }
-        return new Observed(point.load(), values, noise);
+        return new Observed(point.load(), values, noise, run.server());
     }
 
-    private boolean isTelling(OperatingPoint point, Figure figure) {
+    private boolean isTelling(OperatingPoint point, PointPlan plan, Figure figure) {
         if (point.hidesTheServer() || point.caveats().contains(Caveat.FAILURES)) {
             return false;
         }
-        PointPlan plan = planAt.apply(point.load());
         // In overload a queue grows for as long as the point lasts, so without that length its wait says nothing.
         boolean unbounded = !plan.isSized()
                 && (point.isUnthrottled()
                         || (point.isOverloaded() && plan.load().maxConcurrency() == Load.NO_CAP));
         return switch (figure) {
             case THROUGHPUT -> curve.throughputOrigin() != Origin.DERIVED;
-            case TTFT, E2E -> !unbounded;
+            case TTFT, TTFT_P95, E2E -> !unbounded;
             case TPOT -> true;
         };
     }
@@ -122,31 +143,22 @@ public final class SweepEvidence implements Evidence {
 
     @Override
     public List<Predicted> predict(Hypothesis hypothesis, List<Integer> which, Effort effort) {
-        return which.stream()
-                .map(points::get)
-                .map(point -> {
-                    PointPlan plan = planAt.apply(point.load());
-                    return simulate(
+        return which.parallelStream()
+                .map(index -> {
+                    Observed point = points.get(index);
+                    PointPlan plan = runs.get(index).plan();
+                    int requests = (int)
+                            Math.clamp(REQUESTS_PER_IN_FLIGHT * point.decoding(), SEARCH_REQUESTS, MAX_SEARCH_REQUESTS);
+                    return predictAt(
                             hypothesis,
                             point.load(),
-                            effort == Effort.REPORT ? plan : Simulation.sized(plan, searchRequests(point)));
+                            effort == Effort.REPORT ? plan : Simulation.sized(plan, requests));
                 })
                 .toList();
     }
 
-    private static int searchRequests(Observed point) {
-        double decoding = point.values().getOrDefault(Figure.THROUGHPUT, 0.0)
-                * point.values().getOrDefault(Figure.TPOT, 0.0)
-                / 1e3;
-        return (int) Math.clamp(REQUESTS_PER_IN_FLIGHT * decoding, SEARCH_REQUESTS, MAX_SEARCH_REQUESTS);
-    }
-
     /** At any value of the knob. */
-    public Predicted predictAt(Hypothesis hypothesis, double load) {
-        return simulate(hypothesis, load, planAt.apply(load));
-    }
-
-    private Predicted simulate(Hypothesis hypothesis, double load, PointPlan plan) {
+    public Predicted predictAt(Hypothesis hypothesis, double load, PointPlan plan) {
         Target target = hypothesis.applyTo(serverAt.apply(load)).deployment().target(workload, Watcher.NONE);
         Measurement point = target.measure(plan);
         // A client that is held at its cap is a closed loop, and other tools do not count the wait inside it.
@@ -172,6 +184,7 @@ public final class SweepEvidence implements Evidence {
                         latency -> latency.statistic() == Statistic.TYPICAL
                                 ? new Latency(latency.metric(), Statistic.MEAN)
                                 : latency),
-                Support.of(point));
+                Support.of(point),
+                point.server());
     }
 }

@@ -3,16 +3,16 @@ package dev.kneecap.sim.calibrate;
 import dev.kneecap.sim.cost.Term;
 import org.apache.commons.math3.util.FastMath;
 
-/**
- * A term as the optimiser sees it: a coordinate in which equal steps matter about equally, and a prior. Three points
- * cannot fix eight terms, so the prior holds each near the catalogue unless the data pulls it away.
- */
+/** A term as the optimiser sees it: a coordinate in which equal steps matter about equally, and a prior. */
 sealed interface Unknown {
     Term term();
 
     double value(double coordinate);
 
     double coordinate(double value);
+
+    /** How fast the value rises with the coordinate, at this value. */
+    double slope(double value);
 
     /** A simulation is not smooth, so slopes are taken over steps that are far larger than its jitter. */
     double nudge();
@@ -21,7 +21,7 @@ sealed interface Unknown {
     double surprise(double value, double logSlower);
 
     /** A factor on a figure of the catalogue; {@code spread} is that of its logarithm. */
-    record Factor(Term term, double spread) implements Unknown {
+    record Factor(Term term, double likely, double spread) implements Unknown {
         private static final double MAX_LOG = 12;
 
         @Override
@@ -35,14 +35,19 @@ sealed interface Unknown {
         }
 
         @Override
+        public double slope(double value) {
+            return value;
+        }
+
+        @Override
         public double nudge() {
-            return spread / 4;
+            return Math.min(spread / 4, 0.15);
         }
 
         /** A server that is slow at one part of a step is likely to be slow at the rest. */
         @Override
         public double surprise(double value, double logSlower) {
-            return (Math.log(value) - (term.isPartOfAStep() ? logSlower : 0)) / spread;
+            return (Math.log(value / likely) - (term.isPartOfAStep() ? logSlower : 0)) / spread;
         }
     }
 
@@ -63,6 +68,11 @@ sealed interface Unknown {
         @Override
         public double coordinate(double value) {
             return FastMath.asinh(value / telling);
+        }
+
+        @Override
+        public double slope(double value) {
+            return Math.hypot(telling, value);
         }
 
         @Override

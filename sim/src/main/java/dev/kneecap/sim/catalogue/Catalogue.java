@@ -69,10 +69,7 @@ public final class Catalogue {
     }
 
     public static Gpu gpu(String name) {
-        String key = name.toLowerCase(Locale.ROOT).replaceAll("[ _-]", "");
-        BadInputException.require(
-                GPUS.has(key),
-                "gpu '" + name + "' is not in the catalogue: " + String.join(", ", GPUS.propertyNames()));
+        String key = key(GPUS, "gpu", name);
         JsonNode gpu = GPUS.get(key);
         return new Gpu(
                 key,
@@ -90,10 +87,7 @@ public final class Catalogue {
     }
 
     public static Engine engine(String name) {
-        String key = name.toLowerCase(Locale.ROOT).replaceAll("[ _-]", "").replace("tensorrt", "trt");
-        BadInputException.require(
-                ENGINES.has(key),
-                "engine '" + name + "' is not in the catalogue: " + String.join(", ", ENGINES.propertyNames()));
+        String key = key(ENGINES, "engine", name);
         JsonNode engine = ENGINES.get(key);
         return new Engine(
                 key,
@@ -101,6 +95,14 @@ public final class Catalogue {
                 engine.get("all_reduce_us").asDouble(),
                 engine.get("sequence_us").asDouble(),
                 engine.get("arithmetic_share").asDouble());
+    }
+
+    private static String key(JsonNode table, String what, String name) {
+        String key = name.toLowerCase(Locale.ROOT).replaceAll("[ _-]", "").replace("tensorrt", "trt");
+        BadInputException.require(
+                table.has(key),
+                what + " '" + name + "' is not in the catalogue: " + String.join(", ", table.propertyNames()));
+        return key;
     }
 
     private static JsonNode resource(String name) {

@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record Question(
         ServerSpec server, @Nullable Calibration calibration, Workload workload, Demand demand, long seed) {
+    public Question at(double requestsPerSecond) {
+        return new Question(server, calibration, workload, demand.at(requestsPerSecond), seed);
+    }
+
     public ServerSpec serverFor(Candidate candidate) {
         Placement base = server.placement();
         return server.on(new Placement(

@@ -33,6 +33,8 @@ public record Screening(
         double inFlight,
         List<Offer> estimates,
         @Nullable String rejection) {
+    public static final String NO_LOAD = "an SLO is missed at every load";
+
     private static final int MIN_REQUESTS = 2000;
     private static final int MAX_REPLICAS = 1_000_000;
     private static final double MORE_REPLICAS = 1.5;
@@ -67,7 +69,7 @@ public record Screening(
             return rejected(candidate, "some requests exceed max_model_len or the KV pool");
         }
         if (capacity == null || demand.peakRate() / capacity.highestLoad() > MAX_REPLICAS) {
-            return rejected(candidate, "an SLO is missed at every load");
+            return rejected(candidate, NO_LOAD);
         }
         double rate = capacity.highestLoad();
         double inFlight = rate

@@ -4,14 +4,16 @@ import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.plan.Candidate;
-import dev.kneecap.analysis.plan.Demand;
 import dev.kneecap.analysis.plan.Offer;
 import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.point.PointPlan;
 import dev.kneecap.analysis.point.Target;
 import dev.kneecap.analysis.point.Watcher;
 import dev.kneecap.sim.batch.ServerSpec;
+import dev.kneecap.sim.calibrate.Hypothesis;
 import dev.kneecap.sim.clock.Simulation;
+import dev.kneecap.sim.cost.Term;
+import dev.kneecap.sim.cost.Terms;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -29,11 +31,23 @@ final class Trial {
 
     /** Throws {@link BadInputException} if the model cannot run so. */
     Trial(Question question, Candidate candidate, long seed) {
+        this(question, candidate, seed, question.serverFor(candidate));
+    }
+
+    private Trial(Question question, Candidate candidate, long seed, ServerSpec server) {
         this.question = question;
         this.candidate = candidate;
         this.seed = seed;
-        server = question.serverFor(candidate);
+        this.server = server;
         var _ = server.deployment();
+    }
+
+    /** The same trial, if this rival of the calibration were the truth. Its pool is of the memory that was measured. */
+    Trial against(Hypothesis rival) {
+        Terms terms = server.terms().values().containsKey(Term.KV_POOL)
+                ? rival.terms()
+                : rival.terms().without(Term.KV_POOL);
+        return new Trial(question, candidate, seed, new Hypothesis(terms, rival.limits()).applyTo(server));
     }
 
     static int requests(int least, double inFlight) {
@@ -53,7 +67,12 @@ final class Trial {
     boolean holds(Measurement point) {
         return point.caveats().isEmpty()
                 && point.errorCounts().isEmpty()
-                && broken(point).isEmpty();
+                && broken(point).isEmpty()
+                && !isBlindAt(point);
+    }
+
+    boolean isBlindAt(Measurement point) {
+        return question.calibration() != null && question.calibration().isBlindAt(server, point);
     }
 
     List<Slo> broken(Measurement point) {
@@ -62,19 +81,24 @@ final class Trial {
                 .toList();
     }
 
-    Offer offer(int replicas, Measurement point) {
-        Demand demand = question.demand();
+    /** With the latencies of the first point; the calibration has to support them all. */
+    Offer offer(int replicas, Measurement... points) {
         return new Offer(
                 candidate,
                 replicas,
-                Stream.concat(
-                                Stream.of(demand.latency()),
-                                demand.slos().stream().map(Slo::latency))
-                        .map(latency -> latencyMs(point, latency))
+                question.demand().latencies().stream()
+                        .map(latency -> latencyMs(points[0], latency))
                         .toList(),
-                question.calibration() == null
-                        ? List.of()
-                        : question.calibration().doubts(server, point));
+                Stream.of(points)
+                        .flatMap(point -> doubts(point).stream())
+                        .distinct()
+                        .toList());
+    }
+
+    List<String> doubts(Measurement point) {
+        return question.calibration() == null
+                ? List.of()
+                : question.calibration().doubts(server, point);
     }
 
     private static double latencyMs(Measurement point, Latency latency) {

@@ -12,6 +12,7 @@ import dev.kneecap.analysis.fit.Timed;
 import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.point.Curves;
 import dev.kneecap.analysis.point.PointPlan;
+import dev.kneecap.analysis.point.ServerStats;
 import dev.kneecap.analysis.point.Target;
 import dev.kneecap.analysis.point.Watcher;
 import dev.kneecap.analysis.stop.Rule;
@@ -26,6 +27,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ForkJoinPool;
 import java.util.function.DoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -43,11 +45,7 @@ class CalibratorTest {
     }
 
     private static Calibrator.Result fit(
-            ServerSpec truth,
-            DoubleFunction<Load> load,
-            Set<Calibrator.Unstated> unstated,
-            boolean leavesOut,
-            double... values) {
+            ServerSpec truth, DoubleFunction<Load> load, Set<Limit> unstated, boolean leavesOut, double... values) {
         DoubleFunction<PointPlan> plan = value -> PointPlan.of(load.apply(value), new Rule.MaxRequests(1500));
         Target real = truth.deployment().target(CHAT, Watcher.NONE);
         Curve curve = Curves.of(DoubleStream.of(values)
@@ -55,7 +53,11 @@ class CalibratorTest {
                         .map(real::measure)
                         .toList())
                 .getFirst();
-        return new Calibrator(new SweepEvidence(curve, CHAT, plan, _ -> SERVER), SERVER, unstated)
+        List<SweepEvidence.Run> runs = curve.points().stream()
+                .map(point -> new SweepEvidence.Run(point, ServerStats.UNKNOWN, plan.apply(point.load()), true))
+                .toList();
+        return new Calibrator(
+                        new SweepEvidence(curve, runs, CHAT, _ -> SERVER), SERVER, new Unstated(false, false, unstated))
                 .calibrate(List.of(0, 2, 4), leavesOut);
     }
 
@@ -91,14 +93,36 @@ class CalibratorTest {
         Calibrator.Result result = fit(
                 SERVER.with(terms(1.2, 1.2)).withLimits(8, 2048),
                 streams -> new Load.Concurrent((int) streams),
-                Set.of(Calibrator.Unstated.MAX_NUM_SEQS),
+                Set.of(Limit.MAX_NUM_SEQS),
                 false,
                 1,
                 2,
                 4,
                 16,
                 32);
-        assertThat(result.hypothesis().maxNumSeqs()).isEqualTo(8);
+        assertThat(result.hypothesis().limits()).isEqualTo(Map.of(Limit.MAX_NUM_SEQS, 8));
+    }
+
+    @Test
+    void theResultIsTheSameOnOneThreadAndOnFive() {
+        List<Calibrator.Result> results = IntStream.of(1, 5)
+                .mapToObj(threads -> {
+                    try (var pool = new ForkJoinPool(threads)) {
+                        return pool.submit(() -> fit(
+                                        SERVER.with(terms(1.2, 1.4)).withLimits(8, 2048),
+                                        streams -> new Load.Concurrent((int) streams),
+                                        Set.of(Limit.values()),
+                                        false,
+                                        1,
+                                        2,
+                                        4,
+                                        16,
+                                        32))
+                                .join();
+                    }
+                })
+                .toList();
+        assertThat(results.getFirst()).isEqualTo(results.getLast());
     }
 
     @Test
@@ -126,9 +150,9 @@ class CalibratorTest {
                             new Request(request.promptTokens(), request.outputTokens(), 0.1 * id, null, null), 1, 2);
                 })
                 .toList();
-        List<Timed> log = new LogEvidence(arrivals, small).timings(new Hypothesis(terms(1.4, 1.2), null, null));
+        List<Timed> log = new LogEvidence(arrivals, small).timings(new Hypothesis(terms(1.4, 1.2), Map.of()));
         var third = new LogEvidence(log.subList(0, 100), small);
-        Hypothesis fitted = new Calibrator(third, small, Set.of())
+        Hypothesis fitted = new Calibrator(third, small, Unstated.NOTHING)
                 .fit(IntStream.range(0, third.points().size()).boxed().toList());
         Map<Figure, Double> predicted = LogEvidence.means(new LogEvidence(log, small).timings(fitted));
         assertThat(LogEvidence.means(log))

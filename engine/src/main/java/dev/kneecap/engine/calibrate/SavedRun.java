@@ -1,0 +1,99 @@
+package dev.kneecap.engine.calibrate;
+
+import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.analysis.curve.Axis;
+import dev.kneecap.analysis.point.Phase;
+import dev.kneecap.analysis.point.PointPlan;
+import dev.kneecap.analysis.point.Timing;
+import dev.kneecap.analysis.result.Trial;
+import dev.kneecap.analysis.stop.Constraint;
+import dev.kneecap.analysis.stop.Rule;
+import dev.kneecap.engine.options.OptionText;
+import dev.kneecap.engine.options.RunOptions;
+import dev.kneecap.formats.out.JsonValues;
+import dev.kneecap.sim.calibrate.SweepEvidence;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.DoubleFunction;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * What the report of a run says of how it was made; nothing, for any other file.
+ *
+ * @param options those under {@code spec}
+ * @param benchmarks Kneecap's own record of each point
+ */
+record SavedRun(ObjectNode options, List<JsonNode> benchmarks) {
+    /** A longer point has averaged its luck away, and is not worth simulating whole again and again. */
+    private static final int MAX_REPLAYED_REQUESTS = 5000;
+
+    private static final SavedRun NONE = new SavedRun(JsonValues.object(), List.of());
+
+    static SavedRun read(Path file) {
+        if (!Files.isRegularFile(file) || !file.toString().matches("(?is).*\\.(json|ya?ml)")) {
+            return NONE;
+        }
+        try {
+            ObjectNode options = new RunOptions().config(file.toString()).tree().withObjectProperty("spec");
+            JsonNode report = OptionText.structure(Files.readString(file));
+            boolean own = report.path("metadata").has("kneecap_format");
+            return new SavedRun(
+                    options, own ? List.copyOf(report.path("benchmarks").values()) : List.of());
+        } catch (BadInputException | IOException _) {
+            return NONE;
+        }
+    }
+
+    /**
+     * Each trial with the plan that gives a simulated server the very arrivals and lengths that the
+     * measured one got, and the same window. The luck of a short point then cancels.
+     */
+    List<SweepEvidence.Run> runs(List<Trial> trials, Axis axis, DoubleFunction<PointPlan> planAt) {
+        var left = new ArrayList<>(benchmarks);
+        var runs = new ArrayList<SweepEvidence.Run>();
+        for (Trial trial : trials) {
+            PointPlan plan = planAt.apply(trial.load());
+            Optional<JsonNode> saved = left.stream()
+                    .filter(each -> load(each.at("/config/strategy"), axis) == trial.load())
+                    .findFirst();
+            saved.ifPresent(left::remove);
+            Optional<PointPlan> replay = saved.flatMap(benchmark -> replay(plan, benchmark));
+            runs.add(new SweepEvidence.Run(trial.point(), trial.server(), replay.orElse(plan), replay.isPresent()));
+        }
+        return runs;
+    }
+
+    private static double load(JsonNode strategy, Axis axis) {
+        String type = strategy.path("type_").asString("");
+        if (axis.equals(Axis.RATE)) {
+            return strategy.path("rate").asDouble(type.equals("throughput") ? Double.POSITIVE_INFINITY : Double.NaN);
+        }
+        return axis.equals(Axis.CONCURRENCY) ? strategy.path("streams").asDouble(Double.NaN) : Double.NaN;
+    }
+
+    private static Optional<PointPlan> replay(PointPlan usual, JsonNode benchmark) {
+        PointPlan plan = usual.withSeed(benchmark.at("/config/seed").asLong(usual.seed()));
+        double warmUp = benchmark.path("warmup_duration").asDouble(0);
+        double window = benchmark.path("duration").asDouble(0);
+        double coolDown = benchmark.path("cooldown_duration").asDouble(0);
+        int requests = benchmark.at("/scheduler_state/created_requests").asInt(Integer.MAX_VALUE);
+        // A point of so many requests ends when they do, however long that takes another server.
+        if (plan.requestLimit() < Integer.MAX_VALUE) {
+            return Optional.of(plan);
+        }
+        if (requests > MAX_REPLAYED_REQUESTS || !(window > 0 && warmUp >= 0 && coolDown >= 0)) {
+            return Optional.empty();
+        }
+        return Optional.of(plan.replacing(List.of(Constraint.of(new Rule.MaxDuration(warmUp + window + coolDown))))
+                .with(new Timing(plan.timing().rampUpSeconds(), seconds(warmUp), seconds(coolDown))));
+    }
+
+    private static Phase seconds(double amount) {
+        return new Phase(0, amount, Phase.Mode.DURATION);
+    }
+}
