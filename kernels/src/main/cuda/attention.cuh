@@ -1,23 +1,25 @@
-// Paged grouped-query decode attention, in two kernels.
+// Paged grouped-query decode attention.
 //
 // AttentionPlan.java lays the contexts of every sequence and KV head end to end, and cuts that line into equal shares,
 // one for each block. So a long context is split, and a ragged batch is balanced, by the same rule. A share is a few
-// pieces. `attend` gives each piece's result, and `attention_merge` joins the pieces of each head.
+// pieces. The block that is last to finish a piece of a line joins that line's pieces.
 //
 // The query heads that share a KV head are the matrix instruction's 16 rows, so the cache is read once for them all.
 #include "kv_cache.cuh"
 
 constexpr int PIECE_HEADS = 16;
 
-// 64 KB, so that two blocks fit beside a product's. GpuAttention.java asks for as much.
+// 64 KB, so that an H100's multiprocessor holds three blocks. GpuAttention.java asks for as much.
 constexpr int ATTENTION_SLOTS = 32;
 
-struct Piece {
+struct alignas(16) Piece {
     int first_query;  // counted in heads, over the whole batch
     int heads;
     int kv_head;
     int first_tile;  // in the batch's list of tiles
     int tokens;
+    int first_of_line;
+    int pieces_in_line;
 };
 
 // One warp's online softmax, in base 2. Index 0 is the head in row g, and 1 the head in row g + 8.
@@ -90,8 +92,10 @@ struct WarpAttention {
         }
     }
 
-    // Joins the block's warps. Writes each head's average of the values, and the log of its total weight.
-    DEVICE void finish(float2* averages, float* log_totals, int heads) {
+    // Joins the block's warps. Gives `store` each head's average of the values, a pair at a time, and writes the log of
+    // its total weight.
+    template <typename Store>
+    DEVICE void finish(Store store, float* log_totals, int heads) {
 #pragma unroll
         for (int i = 0; i < 4; i++) total[i / 2] += shuffle_xor(total[i / 2], 1 + i % 2);
 #pragma unroll
@@ -116,24 +120,60 @@ struct WarpAttention {
 #pragma unroll
             for (int w = 0; w < WARPS; w++) sum = plus(sum, scaled(published(i, w), of[w].x, of[w].y));
             sum = scaled(sum, __fdividef(1, upper_total), __fdividef(1, lower_total));
-            float2* to = averages + quad() * (HEAD_SIZE / 2) + i * 4 + in_quad();
-            if (quad() < heads) to[0] = make_float2(sum.x, sum.y);
-            if (quad() + 8 < heads) to[8 * (HEAD_SIZE / 2)] = make_float2(sum.z, sum.w);
+            const int pair = quad() * (HEAD_SIZE / 2) + i * 4 + in_quad();
+            if (quad() < heads) store(pair, sum.x, sum.y);
+            if (quad() + 8 < heads) store(pair + 8 * (HEAD_SIZE / 2), sum.z, sum.w);
         }
         if (warp() == 0 && in_quad() == 0) {
             log_totals[quad()] = upper_peak + log2f(upper_total);
             log_totals[quad() + 8] = lower_peak + log2f(lower_total);
         }
-        __syncthreads();
     }
 };
 
-// A block's warps take a piece's tiles in turn.
+// Joins a line's pieces. A thread has four dimensions of one query head at a time.
+template <int HEAD_SIZE>
+DEVICE void merge(uint2* output, const float4* averages, const float* log_totals, int pieces, int heads) {
+    // Loaded together, so that they cost one trip to L2.
+    constexpr int AT_ONCE = 16;
+    constexpr int WIDTH = HEAD_SIZE / 4;
+    for (int at = threadIdx.x; at < heads * WIDTH; at += THREADS) {
+        float4 sum = {};
+        float peak = -INFINITY, total = 0;
+        for (int first = 0; first < pieces; first += AT_ONCE) {
+            float4 average[AT_ONCE] = {};
+            float log_total[AT_ONCE];
+#pragma unroll
+            for (int i = 0; i < AT_ONCE; i++) {
+                const int row = (first + i) * PIECE_HEADS;
+                log_total[i] = -INFINITY;
+                if (first + i < pieces) average[i] = averages[row * WIDTH + at], log_total[i] = log_totals[row + at / WIDTH];
+            }
+            float top = peak;
+#pragma unroll
+            for (float each : log_total) top = fmaxf(top, each);
+            const float shrink = fast_exp2(peak - top);
+            sum = scaled(sum, shrink, shrink), total *= shrink, peak = top;
+#pragma unroll
+            for (int i = 0; i < AT_ONCE; i++) {
+                const float weight = fast_exp2(log_total[i] - top);
+                sum = plus(sum, scaled(average[i], weight, weight)), total += weight;
+            }
+        }
+        sum = scaled(sum, __fdividef(1, total), __fdividef(1, total));
+        output[at] = make_uint2(Bf16::pack(sum.x, sum.y), Bf16::pack(sum.z, sum.w));
+    }
+}
+
+// A block's warps take a piece's tiles in turn. An entry of the tile list is twice the tile's number, plus one if the
+// step appends a token to that tile. The other tiles can be fetched while the kernel that appends is still running.
 template <typename Half, int HEAD_SIZE>
-DEVICE void attend(float2* averages, float* log_totals, const uint4* queries, const half_bits* cache,
-                   const int* block_starts, const Piece* pieces, const int* tile_list, int kv_heads) {
+DEVICE void attend(uint32_t* output, float2* averages, float* log_totals, uint32_t* arrivals, const uint4* queries,
+                   const half_bits* cache, const int* block_starts, const Piece* pieces, const int* tile_list,
+                   int kv_heads) {
     constexpr int STAGE_SLOTS = HEAD_SIZE / 8;
     constexpr int STAGES = ATTENTION_SLOTS / STAGE_SLOTS;
+    constexpr int PIECE_PAIRS = PIECE_HEADS * HEAD_SIZE / 2;
     constexpr int NONE = -1;
 
     let_next_start();
@@ -141,16 +181,13 @@ DEVICE void attend(float2* averages, float* log_totals, const uint4* queries, co
     for (int p = first; p < end; p++) {
         const Piece piece = pieces[p];
         auto look_up = [&](int i) { return i * TILE_TOKENS < piece.tokens ? tile_list[piece.first_tile + i] : NONE; };
-        auto address = [&](int tile) {
-            return reinterpret_cast<const uint4*>(cache + head_start(tile, piece.kv_head, kv_heads, HEAD_SIZE));
-        };
-        auto fetch = [&](int tile, int stage) {
-            const uint4* from = address(tile) + lane();
+        auto fetch = [&](int entry, int stage, bool wanted) {
+            const half_bits* head = cache + head_start(entry >> 1, piece.kv_head, kv_heads, HEAD_SIZE);
+            const uint4* from = reinterpret_cast<const uint4*>(head) + lane();
 #pragma unroll
             for (int i = 0; i < STAGE_SLOTS; i++) {
-                copy_async(slot(stage * STAGE_SLOTS + i), from + i * LANES, tile != NONE);
+                copy_async(slot(stage * STAGE_SLOTS + i), from + i * LANES, wanted && entry != NONE);
             }
-            commit_copies();
         };
 
         int opening[STAGES];
@@ -158,75 +195,47 @@ DEVICE void attend(float2* averages, float* log_totals, const uint4* queries, co
         for (int stage = 0; stage < STAGES; stage++) opening[stage] = look_up(warp() + stage * WARPS);
         // Always looked up a turn before it is fetched.
         int upcoming = look_up(warp() + STAGES * WARPS);
-        if (p == first) {
+        // The piece before this one has sums in the slots until here.
+        __syncthreads();
 #pragma unroll
-            for (int tile : opening) {
-                if (tile != NONE && lane() == 0) prefetch_to_l2(address(tile), STAGE_SLOTS * LANES * sizeof(uint4));
-            }
-            wait_for_previous();
-        }
+        for (int stage = 0; stage < STAGES; stage++) fetch(opening[stage], stage, opening[stage] % 2 == 0);
+        if (p == first) wait_for_previous();
 #pragma unroll
-        for (int stage = 0; stage < STAGES; stage++) fetch(opening[stage], stage);
+        for (int stage = 0; stage < STAGES; stage++) fetch(opening[stage], stage, opening[stage] % 2 != 0), commit_copies();
 
         WarpAttention<Half, HEAD_SIZE> state(queries + piece.first_query * (HEAD_SIZE / 8), piece.heads);
 #pragma unroll 1
         for (int i = warp(), stage = 0; i * TILE_TOKENS < piece.tokens; i += WARPS, stage = (stage + 1) % STAGES) {
             wait_copies<STAGES - 1>();
             state.add_tile(stage * STAGE_SLOTS, piece.tokens - i * TILE_TOKENS);
-            fetch(upcoming, stage);
+            fetch(upcoming, stage, true), commit_copies();
             upcoming = look_up(i + (STAGES + 1) * WARPS);
         }
-        state.finish(averages + p * PIECE_HEADS * (HEAD_SIZE / 2), log_totals + p * PIECE_HEADS, piece.heads);
+
+        uint32_t* result = output + piece.first_query * (HEAD_SIZE / 2);
+        const bool whole_line = piece.pieces_in_line == 1;
+        auto store = [&](int pair, float even, float odd) {
+            if (whole_line) {
+                result[pair] = Bf16::pack(even, odd);
+            } else {
+                averages[p * PIECE_PAIRS + pair] = make_float2(even, odd);
+            }
+        };
+        state.finish(store, log_totals + p * PIECE_HEADS, piece.heads);
+        if (!whole_line && block_arrives_last(arrivals + piece.first_of_line, piece.pieces_in_line)) {
+            merge<HEAD_SIZE>(reinterpret_cast<uint2*>(result),
+                             reinterpret_cast<float4*>(averages + piece.first_of_line * PIECE_PAIRS),
+                             log_totals + piece.first_of_line * PIECE_HEADS, piece.pieces_in_line, piece.heads);
+        }
     }
 }
 
-#define ATTENTION(type, Half, HEAD_SIZE)                                                                          \
-    KERNEL(attention_##type##_##HEAD_SIZE, THREADS, float2* averages, float* log_totals, const uint4* queries,    \
-           const half_bits* cache, const int* block_starts, const Piece* pieces, const int* tile_list,            \
-           int kv_heads) {                                                                                        \
-        attend<Half, HEAD_SIZE>(averages, log_totals, queries, cache, block_starts, pieces, tile_list, kv_heads); \
+#define ATTENTION(type, Half, HEAD_SIZE)                                                                         \
+    KERNEL(attention_##type##_##HEAD_SIZE, THREADS, uint32_t* output, float2* averages, float* log_totals,       \
+           uint32_t* arrivals, const uint4* queries, const half_bits* cache, const int* block_starts,            \
+           const Piece* pieces, const int* tile_list, int kv_heads) {                                            \
+        attend<Half, HEAD_SIZE>(output, averages, log_totals, arrivals, queries, cache, block_starts, pieces,    \
+                                tile_list, kv_heads);                                                            \
     }
 
 ATTENTION(bf16, Bf16, 64) ATTENTION(bf16, Bf16, 128) ATTENTION(f16, F16, 64) ATTENTION(f16, F16, 128)
-
-// A thread has four dimensions of one query head. A line is the pieces of up to 16 heads that share a KV head.
-KERNEL(attention_merge, THREADS, uint2* output, const float4* averages, const float* log_totals,
-       const int* line_starts, int all_heads, int group_size, int head_size) {
-    // Loaded together, so that they cost one trip to L2.
-    constexpr int AT_ONCE = 12;
-    const int width = head_size / 4;
-    const int head = thread_in_grid() / width;
-    let_next_start();
-    if (head >= all_heads) return;
-    const int lines_per_group = (group_size + PIECE_HEADS - 1) / PIECE_HEADS;
-    const int line = head / group_size * lines_per_group + head % group_size / PIECE_HEADS;
-    const int first = line_starts[line], count = line_starts[line + 1] - first;
-    const int row = first * PIECE_HEADS + head % group_size % PIECE_HEADS;
-    averages += row * width + thread_in_grid() % width;
-    log_totals += row;
-    wait_for_previous();
-
-    float4 sum = {};
-    float peak = -INFINITY, total = 0;
-    for (int left = count; left > 0; left -= AT_ONCE) {
-        float4 average[AT_ONCE] = {};
-        float log_total[AT_ONCE];
-#pragma unroll
-        for (int i = 0; i < AT_ONCE; i++, averages += PIECE_HEADS * width, log_totals += PIECE_HEADS) {
-            log_total[i] = -INFINITY;
-            if (i < left) average[i] = *averages, log_total[i] = *log_totals;
-        }
-        float top = peak;
-#pragma unroll
-        for (float each : log_total) top = fmaxf(top, each);
-        const float shrink = fast_exp2(peak - top);
-        sum = scaled(sum, shrink, shrink), total *= shrink, peak = top;
-#pragma unroll
-        for (int i = 0; i < AT_ONCE; i++) {
-            const float weight = fast_exp2(log_total[i] - top);
-            sum = plus(sum, scaled(average[i], weight, weight)), total += weight;
-        }
-    }
-    sum = scaled(sum, __fdividef(1, total), __fdividef(1, total));
-    output[thread_in_grid()] = make_uint2(Bf16::pack(sum.x, sum.y), Bf16::pack(sum.z, sum.w));
-}

@@ -7,25 +7,31 @@
 // instruction would give it scattered pairs. GpuWeights.java stores the weights to match, as [tile][chunk][2][lane].
 #include "common.cuh"
 
-// 96 KB, so that the next kernel fits beside this one. GpuProduct.java asks for as much.
+// The queue is 96 KB, or twice that if it is `deep`. GpuProduct.java says when, and asks for as much.
 constexpr int PRODUCT_SLOTS = 48;
 
 template <int TILES, int COLUMNS>
 DEVICE void product(half_bits* output, const half_bits* residual, const uint4* input, const uint4* weights,
-                    int outputs, int inputs, int batch, int tiles_per_block) {
+                    int outputs, int inputs, int batch, int tiles_per_block, bool deep) {
     constexpr int STAGE_SLOTS = 2 * TILES + COLUMNS;
     constexpr int STAGES = PRODUCT_SLOTS / STAGE_SLOTS;
+    constexpr int DEEP_STAGES = 2 * PRODUCT_SLOTS / STAGE_SLOTS;
     static_assert(STAGES >= 2 && TILES * COLUMNS <= PRODUCT_SLOTS, "the tiles do not fit the queue");
 
+    const int stages = deep ? DEEP_STAGES : STAGES;
     const int chunks = inputs / 32;
     const int first_tile = blockIdx.x * tiles_per_block;
     const int tiles = min(tiles_per_block, (outputs + 15) / 16 - first_tile);
     weights += static_cast<size_t>(first_tile) * chunks * 2 * LANES + lane();
     input += quad() * chunks * 4 + in_quad();
 
+    // Each block starts at its own chunk and wraps round, or all would queue for the same lines of L2 at once.
+    const int start = static_cast<size_t>(blockIdx.x) * chunks / gridDim.x / WARPS * WARPS;
+    auto wrapped = [&](int chunk) { return start + chunk < chunks ? start + chunk : start + chunk - chunks; };
+
     // Slots past the last tile or the last row hold rubbish. It reaches only sums that are never stored.
     auto fetch_weights = [&](int chunk, int stage) {
-        const uint4* from = weights + chunk * 2 * LANES;
+        const uint4* from = weights + wrapped(chunk) * 2 * LANES;
 #pragma unroll
         for (int tile = 0; tile < TILES; tile++, from += chunks * 2 * LANES) {
             const bool wanted = chunk < chunks && tile < tiles;
@@ -34,7 +40,7 @@ DEVICE void product(half_bits* output, const half_bits* residual, const uint4* i
         }
     };
     auto fetch_input = [&](int chunk, int stage) {
-        const uint4* from = input + chunk * 4;
+        const uint4* from = input + wrapped(chunk) * 4;
 #pragma unroll
         for (int column = 0; column < COLUMNS; column++, from += 8 * chunks * 4) {
             const bool wanted = chunk < chunks && column * 8 + quad() < batch;
@@ -45,15 +51,15 @@ DEVICE void product(half_bits* output, const half_bits* residual, const uint4* i
 
     let_next_start();
 #pragma unroll 1
-    for (int stage = 0; stage < STAGES; stage++) fetch_weights(warp() + stage * WARPS, stage);
+    for (int stage = 0; stage < stages; stage++) fetch_weights(warp() + stage * WARPS, stage);
     wait_for_previous();
 #pragma unroll 1
-    for (int stage = 0; stage < STAGES; stage++) fetch_input(warp() + stage * WARPS, stage);
+    for (int stage = 0; stage < stages; stage++) fetch_input(warp() + stage * WARPS, stage);
 
     float4 sums[TILES][COLUMNS] = {};
 #pragma unroll 1
-    for (int chunk = warp(), stage = 0; chunk < chunks; chunk += WARPS, stage = stage + 1 < STAGES ? stage + 1 : 0) {
-        wait_copies<STAGES - 1>();
+    for (int chunk = warp(), stage = 0; chunk < chunks; chunk += WARPS, stage = stage + 1 < stages ? stage + 1 : 0) {
+        deep ? wait_copies<DEEP_STAGES - 1>() : wait_copies<STAGES - 1>();
         uint4 x[COLUMNS];
 #pragma unroll
         for (int column = 0; column < COLUMNS; column++) x[column] = *slot(stage * STAGE_SLOTS + 2 * TILES + column);
@@ -67,8 +73,8 @@ DEVICE void product(half_bits* output, const half_bits* residual, const uint4* i
                 Bf16::mma(sums[tile][column], second, x[column].z, x[column].w);
             }
         }
-        fetch_weights(chunk + STAGES * WARPS, stage);
-        fetch_input(chunk + STAGES * WARPS, stage);
+        fetch_weights(chunk + stages * WARPS, stage);
+        fetch_input(chunk + stages * WARPS, stage);
     }
 
 #pragma unroll
@@ -97,10 +103,10 @@ DEVICE void product(half_bits* output, const half_bits* residual, const uint4* i
 }
 
 // Named for the most tiles in a block, and the largest batch. Their product is bounded by the registers.
-#define PRODUCT(TILES, BATCH)                                                                                   \
-    KERNEL(product_##TILES##x##BATCH, THREADS, half_bits* output, const half_bits* residual, const uint4* input, \
-           const uint4* weights, int outputs, int inputs, int batch, int tiles_per_block) {                     \
-        product<TILES, BATCH / 8>(output, residual, input, weights, outputs, inputs, batch, tiles_per_block);   \
+#define PRODUCT(TILES, BATCH)                                                                                       \
+    KERNEL(product_##TILES##x##BATCH, THREADS, half_bits* output, const half_bits* residual, const uint4* input,    \
+           const uint4* weights, int outputs, int inputs, int batch, int tiles_per_block, int deep) {               \
+        product<TILES, BATCH / 8>(output, residual, input, weights, outputs, inputs, batch, tiles_per_block, deep); \
     }
 
 PRODUCT(2, 8) PRODUCT(2, 16) PRODUCT(2, 32) PRODUCT(2, 64)

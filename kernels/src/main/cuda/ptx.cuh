@@ -61,7 +61,7 @@ DEVICE void wait_copies() {
 }
 
 // From Hopper on, a kernel starts while the one before it still runs. Until wait_for_previous() it writes nothing, and
-// reads only what no kernel writes. No pointer here is __restrict__, which would let loads move above the wait.
+// reads only what no running kernel writes. No pointer is __restrict__, which would let loads move above the wait.
 DEVICE void let_next_start() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.launch_dependents;");
@@ -74,9 +74,16 @@ DEVICE void wait_for_previous() {
 #endif
 }
 
-// Safe before the wait, since every write passes through L2.
-DEVICE void prefetch_to_l2(const uint4* global, uint32_t bytes) {
-#if __CUDA_ARCH__ >= 900
-    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(__cvta_generic_to_global(global)), "r"(bytes));
-#endif
+// Counts the block in, at a counter that `blocks` blocks share. The last to come gets true, sees all that the others wrote
+// before they came, and leaves the counter at 0 again.
+DEVICE bool block_arrives_last(uint32_t* counter, uint32_t blocks) {
+    uint32_t before = 0;
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+                     : "=r"(before)
+                     : "l"(__cvta_generic_to_global(counter)), "r"(blocks - 1)
+                     : "memory");
+    }
+    return __syncthreads_or(threadIdx.x == 0 && before == blocks - 1);
 }

@@ -15,7 +15,7 @@
 struct Index {
     unsigned x;
 };
-inline Index threadIdx, blockIdx, blockDim;
+inline Index threadIdx, blockIdx, blockDim, gridDim;
 
 // Does an instruction for a whole warp, given each lane's operands.
 using WarpInstruction = void (*)(void* const* operands);

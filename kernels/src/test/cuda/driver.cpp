@@ -27,7 +27,9 @@ namespace {
 
 constexpr double MS_PER_OPERATION = 0.25;
 constexpr size_t MEMORY_BYTES = size_t{1} << 30;
-constexpr int MAX_SHARED_BYTES = 99 << 10;  // the least of any supported GPU
+
+// An H100's, or the least of any supported GPU.
+int max_shared_bytes() { return (stand_in_major == 9 ? 227 : 99) << 10; }
 
 struct Failure {
     CUresult code;
@@ -105,6 +107,7 @@ void run(const CUlaunchConfig& config, bool overlaps, const Operation& kernel) {
     after_kernel = true;
     Fenced shared(config.sharedMemBytes);
     block_memory = &shared;
+    gridDim.x = config.gridDimX;
     Block block(config.blockDimX, kernel);
     bool early = false, waited = false;
     auto catch_up = [&] {
@@ -152,6 +155,7 @@ API cuDeviceGetName(char* name, int length, CUdevice) {
 API cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
     const std::map<CUdevice_attribute, int> known = {
         {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, stand_in_multiprocessors},
+        {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, max_shared_bytes()},
         {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 4096},
         {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, stand_in_major},
         {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0}};
@@ -183,7 +187,7 @@ API cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int 
     return in_context([&] {
         const bool limit = attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
         require(limit || attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, "attribute");
-        require(value >= 0 && value <= (limit ? MAX_SHARED_BYTES : 100), "value");
+        require(value >= 0 && value <= (limit ? max_shared_bytes() : 100), "value");
         if (limit) function->shared_limit = value;
     });
 }

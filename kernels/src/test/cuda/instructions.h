@@ -125,8 +125,11 @@ struct Half {
 using Bf16 = Half<7>;
 using F16 = Half<10>;
 
-inline void prefetch_to_l2(const uint4* global, uint32_t bytes) {
-    if (!on_device(global, bytes)) Block::running->fault("a prefetch is outside device memory");
+inline bool block_arrives_last(uint32_t* counter, uint32_t blocks) {
+    __syncthreads();
+    if (threadIdx.x == 0) *counter = *counter + 1 < blocks ? *counter + 1 : 0;
+    __syncthreads();
+    return *counter == 0;
 }
 
 // A copy spoils its destination at once, and lands as late as it may.

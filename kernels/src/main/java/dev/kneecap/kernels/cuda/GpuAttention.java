@@ -7,56 +7,51 @@ import dev.kneecap.kernels.cuda.driver.DeviceFunction;
 
 /** Attention for one new token of each sequence of a batch. See {@code attention.cuh}. */
 public final class GpuAttention {
-    private static final int QUEUE_SLOTS = 32;
+    private static final int QUEUE_BYTES = GpuLimits.queueBytes(32);
 
-    /** The dimensions of one thread of the merge. */
-    private static final int MERGE_WIDTH = 4;
+    /** As many as the registers allow. */
+    private static final int MAX_BLOCKS_PER_MULTIPROCESSOR = 3;
 
     private final GpuBatch batch;
-    private final DeviceFunction attend;
-    private final DeviceFunction merge;
+    private final DeviceFunction kernel;
     private final DeviceBuffer averages;
     private final DeviceBuffer logTotals;
+    private final DeviceBuffer arrivals;
 
     public GpuAttention(CudaDevice gpu, GpuBatch batch) {
         this.batch = batch;
         AttentionShape shape = batch.shape;
-        attend = gpu.function(
-                "attention_" + shape.kvType().key() + "_" + shape.headSize(),
-                GpuLimits.THREADS,
-                GpuLimits.queueBytes(QUEUE_SLOTS));
-        merge = gpu.function("attention_merge", GpuLimits.THREADS, 0);
+        kernel = gpu.function(
+                "attention_" + shape.kvType().key() + "_" + shape.headSize(), GpuLimits.THREADS, QUEUE_BYTES);
         logTotals = gpu.allocate((long) batch.maxPieces * AttentionPlan.PIECE_HEADS * Float.BYTES);
         averages = gpu.allocate(logTotals.bytes() * shape.headSize());
+        arrivals = gpu.allocate((long) batch.maxPieces * Integer.BYTES);
+        gpu.fill(arrivals, (byte) 0);
+    }
+
+    /** Just enough to fill the GPU. With room to spare, overlapping kernels crowd some multiprocessors and idle others. */
+    static int blocks(CudaDevice.Properties gpu) {
+        return Math.min(MAX_BLOCKS_PER_MULTIPROCESSOR, gpu.sharedBytes() / QUEUE_BYTES) * gpu.multiprocessors();
     }
 
     /**
-     * Launches the attention and its merge.
+     * Of the cache, only the slots that this batch appends to may be written by the kernels launched just before.
      *
      * @param queries {@code [sequences][queryHeads][headSize]}; with an f16 cache they must be finite in f16
      * @param output the same shape; it may be the queries
      */
     public void attend(GpuKvCache cache, DeviceBuffer queries, DeviceBuffer output) {
-        AttentionShape shape = batch.shape;
-        output.halves("the output", batch.queryElements());
-        attend.launch(
+        kernel.launch(
                 batch.blocks,
+                output.halves("the output", batch.queryElements()),
                 averages,
                 logTotals,
+                arrivals,
                 queries.halves("the queries", batch.queryElements()),
                 batch.memoryOf(cache),
                 batch.blockStarts,
                 batch.pieces,
                 batch.tiles,
-                shape.kvHeads());
-        merge.launchThreads(
-                batch.queryElements() / MERGE_WIDTH,
-                output,
-                averages,
-                logTotals,
-                batch.lineStarts,
-                batch.size * shape.queryHeads(),
-                shape.groupSize(),
-                shape.headSize());
+                batch.shape.kvHeads());
     }
 }

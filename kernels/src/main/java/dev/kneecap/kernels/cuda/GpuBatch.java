@@ -5,6 +5,7 @@ import dev.kneecap.kernels.attention.DecodeBatch;
 import dev.kneecap.kernels.cuda.driver.CudaDevice;
 import dev.kneecap.kernels.cuda.driver.DeviceBuffer;
 import java.lang.foreign.MemorySegment;
+import java.util.BitSet;
 import java.util.stream.IntStream;
 
 /**
@@ -12,8 +13,6 @@ import java.util.stream.IntStream;
  * never move, so a captured graph follows each {@link #set}.
  */
 public final class GpuBatch {
-    /** A second block keeps a multiprocessor's memory busy while the first is between pieces. */
-    private static final int BLOCKS_PER_MULTIPROCESSOR = 2;
 
     final AttentionShape shape;
     final int size;
@@ -22,7 +21,7 @@ public final class GpuBatch {
     final DeviceBuffer positions;
     final DeviceBuffer slots;
     final DeviceBuffer blockStarts;
-    final DeviceBuffer lineStarts;
+
     final DeviceBuffer pieces;
     final DeviceBuffer tiles;
 
@@ -39,13 +38,12 @@ public final class GpuBatch {
         size = first.size();
         GpuLimits.checkBatch(size);
         GpuLimits.check("the context", maxContext, 1, GpuLimits.MAX_WIDTH);
-        blocks = BLOCKS_PER_MULTIPROCESSOR * gpu.properties().multiprocessors();
-        int lines = size * AttentionPlan.linesPerSequence(shape);
-        maxPieces = lines + blocks;
+        blocks = GpuAttention.blocks(gpu.properties());
+        maxPieces = size * AttentionPlan.linesPerSequence(shape) + blocks;
         positions = ints(size);
         slots = ints(size);
         blockStarts = ints(blocks + 1);
-        lineStarts = ints(lines + 1);
+
         pieces = ints(maxPieces * AttentionPlan.Piece.INTS);
         tiles = ints(size * AttentionPlan.tiles(maxContext));
         set(first);
@@ -69,16 +67,23 @@ public final class GpuBatch {
         }
         AttentionPlan plan = AttentionPlan.of(shape, lengths, blocks);
         write(positions, IntStream.of(lengths).map(length -> length - 1));
-        write(slots, IntStream.range(0, size).map(sequence -> slot(batch, sequence, lengths[sequence] - 1)));
+        int[] newSlots = IntStream.range(0, size)
+                .map(sequence -> slot(batch, sequence, lengths[sequence] - 1))
+                .toArray();
+        write(slots, IntStream.of(newSlots));
         write(blockStarts, IntStream.of(plan.blockStarts()));
-        write(lineStarts, IntStream.of(plan.lineStarts()));
+
         write(pieces, plan.pieces().stream().flatMapToInt(AttentionPlan.Piece::ints));
+        // Sequences may share blocks, so one's last tile can be in the middle of another.
+        BitSet appendedTo = new BitSet();
+        IntStream.of(newSlots).forEach(slot -> appendedTo.set(slot / GpuKvCache.TILE_TOKENS));
         write(
                 tiles,
                 IntStream.range(0, size)
                         .flatMap(sequence -> IntStream.range(0, AttentionPlan.tiles(lengths[sequence]))
-                                .map(tile -> slot(batch, sequence, tile * GpuKvCache.TILE_TOKENS)
-                                        / GpuKvCache.TILE_TOKENS)));
+                                .map(tile ->
+                                        slot(batch, sequence, tile * GpuKvCache.TILE_TOKENS) / GpuKvCache.TILE_TOKENS))
+                        .map(tile -> 2 * tile + (appendedTo.get(tile) ? 1 : 0)));
     }
 
     private int slot(DecodeBatch batch, int sequence, int token) {

@@ -6,7 +6,7 @@ import dev.kneecap.kernels.cuda.driver.DeviceBuffer;
 import dev.kneecap.kernels.layer.LayerShape;
 
 /**
- * A Llama decoder layer's step, in ten launches. It holds the activations, and serves every layer of a model in turn.
+ * A Llama decoder layer's step, in nine launches. It holds the activations, and serves every layer of a model in turn.
  * {@link CudaDevice#capture} makes a step, or a model's worth of them, into one graph.
  */
 public final class GpuLayer {

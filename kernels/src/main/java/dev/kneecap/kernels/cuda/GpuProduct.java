@@ -8,7 +8,7 @@ import dev.kneecap.kernels.cuda.driver.DeviceFunction;
 public final class GpuProduct {
     public static final int MAX_BATCH = 64;
 
-    private static final int QUEUE_SLOTS = 48;
+    private static final int QUEUE_BYTES = GpuLimits.queueBytes(48);
 
     /** A lane keeps tiles times batch, over two, sums in registers. */
     private static final int MAX_TILES_BY_BATCH = 256;
@@ -20,6 +20,7 @@ public final class GpuProduct {
     private final int batch;
     private final int tilesPerBlock;
     private final int blocks;
+    private final boolean deep;
     private final DeviceFunction kernel;
 
     public GpuProduct(CudaDevice gpu, int outputs, int inputs, int batch) {
@@ -34,10 +35,12 @@ public final class GpuProduct {
         int waves = Math.ceilDiv(tiles, multiprocessors * Math.min(MAX_TILES, MAX_TILES_BY_BATCH / columns));
         tilesPerBlock = Math.ceilDiv(tiles, multiprocessors * waves);
         blocks = Math.ceilDiv(tiles, tilesPerBlock);
+        // A deep queue keeps an overlapping block off a busy multiprocessor, and fills while the small kernels run.
+        deep = gpu.properties().overlaps() && gpu.properties().sharedBytes() >= 2 * QUEUE_BYTES;
         kernel = gpu.function(
                 "product_" + powerOfTwo(tilesPerBlock, 2) + "x" + columns,
                 GpuLimits.THREADS,
-                GpuLimits.queueBytes(QUEUE_SLOTS));
+                (deep ? 2 : 1) * QUEUE_BYTES);
     }
 
     public static void checkShape(int outputs, int inputs, int batch) {
@@ -71,6 +74,7 @@ public final class GpuProduct {
                 outputs,
                 inputs,
                 batch,
-                tilesPerBlock);
+                tilesPerBlock,
+                deep ? 1 : 0);
     }
 }

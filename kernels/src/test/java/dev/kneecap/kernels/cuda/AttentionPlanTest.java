@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kneecap.kernels.Precision;
 import dev.kneecap.kernels.attention.AttentionShape;
+import java.util.Collections;
 import java.util.IntSummaryStatistics;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -15,7 +17,7 @@ import net.jqwik.api.constraints.Size;
 
 @Tag("cuda")
 class AttentionPlanTest {
-    @Property(seed = "7", tries = 200)
+    @Property(seed = "7", tries = 300)
     void everyTokenIsInOnePieceAndNoBlockHasMuchMoreThanItsShare(
             @ForAll @Size(min = 1, max = 40) List<@IntRange(min = 1, max = 50_000) Integer> lengths,
             @ForAll @IntRange(min = 1, max = 8) int kvHeads,
@@ -25,11 +27,14 @@ class AttentionPlanTest {
         AttentionPlan plan = AttentionPlan.of(
                 shape, lengths.stream().mapToInt(length -> length).toArray(), blocks);
         int lines = lengths.size() * AttentionPlan.linesPerSequence(shape);
-        assertThat(plan.lineStarts()).hasSize(lines + 1);
+
         assertThat(plan.pieces()).hasSize(plan.blockStarts()[blocks]).hasSizeLessThanOrEqualTo(lines + blocks);
 
+        var byLine = plan.pieces().stream().collect(Collectors.groupingBy(AttentionPlan.Piece::firstQuery));
         int[] tokensByHead = new int[lengths.size() * shape.queryHeads()];
         for (AttentionPlan.Piece piece : plan.pieces()) {
+            assertThat(plan.pieces().subList(piece.firstOfLine(), piece.firstOfLine() + piece.piecesInLine()))
+                    .isEqualTo(byLine.get(piece.firstQuery()));
             for (int head = piece.firstQuery(); head < piece.firstQuery() + piece.heads(); head++) {
                 tokensByHead[head] += piece.tokens();
             }
@@ -44,7 +49,10 @@ class AttentionPlanTest {
                         .mapToInt(piece -> AttentionPlan.tiles(piece.tokens()))
                         .sum())
                 .summaryStatistics();
+        double share = tiles.getAverage() + (double) AttentionPlan.OVERHEAD_TILES * lines / blocks;
+        // A line is never cut so fine that merging it takes longer than a piece.
+        double smallest = Math.max(GpuLimits.WARPS, Math.sqrt(AttentionPlan.tiles(Collections.max(lengths))));
         assertThat((double) tiles.getMax())
-                .isLessThanOrEqualTo(tiles.getAverage() + GpuLimits.WARPS * (1.0 + (double) lines / blocks));
+                .isLessThanOrEqualTo(Math.max(share, smallest) / (1 - 2 * AttentionPlan.SLACK) + 2);
     }
 }

@@ -1,6 +1,7 @@
 package dev.kneecap.kernels.cuda;
 
 import static dev.kneecap.kernels.Rows.assertRefused;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kneecap.kernels.Precision;
 import dev.kneecap.kernels.attention.AttentionShape;
@@ -55,6 +56,30 @@ class GpuAttentionTest extends OnGpu {
     void oneContextIsSplitAmongAllTheBlocksOfAnH100(double queryDeviation) {
         reopenWith("multiprocessors", 132);
         check(new AttentionShape(4, 1, 128, 256, Precision.BF16), queryDeviation, 2500);
+    }
+
+    /** As when draft tokens are verified: one row's new token is in a tile that is not the other row's last. */
+    @Test
+    void aTokenThatAnotherRowAppendsIsSeen() {
+        Sequences sequences = new Sequences(SMALL, 2, 15);
+        int[] table = sequences.tables[0];
+        var batch =
+                new GpuBatch(gpu, sequences.cache, 17, new DecodeBatch(new int[] {17, 16}, new int[][] {table, table}));
+        var rope = new GpuRope(gpu, batch, 5e5);
+        var attention = new GpuAttention(gpu, batch);
+        DeviceBuffer qkv = Halves.upload(gpu, draw(2, GpuRope.width(SMALL), 1));
+        DeviceBuffer queries = poisoned(2, SMALL.queryFloats());
+        DeviceBuffer overlapped = poisoned(2, SMALL.queryFloats());
+        DeviceBuffer afterwards = poisoned(2, SMALL.queryFloats());
+
+        rope.apply(qkv, queries, sequences.cache);
+        attention.attend(sequences.cache, queries, overlapped);
+        gpu.synchronize();
+        attention.attend(sequences.cache, queries, afterwards);
+
+        assertThat(Halves.decode(gpu.download(overlapped)))
+                .doesNotContain(Double.NaN)
+                .isEqualTo(Halves.decode(gpu.download(afterwards)));
     }
 
     @Test

@@ -28,12 +28,19 @@ class GpuProductTest extends OnGpu {
     @CsvSource({"1", "8", "9", "16", "17", "32", "33", "64"})
     void everyKernelIsRight(int batch) {
         for (int tilesPerBlock : List.of(2, 3, 7)) {
-            check(gpu.properties().multiprocessors() * tilesPerBlock * 16 - 21, tilesPerBlock == 2 ? 1312 : 736, batch);
+            check(
+                    gpu.properties().multiprocessors() * tilesPerBlock * 16 - 21,
+                    tilesPerBlock == 2 ? 2592 : 1312,
+                    batch);
         }
     }
 
-    @Test
-    void randomShapesAreRight() {
+    /** Ampere's kernels do not overlap, so their queue is half as deep. */
+    @ParameterizedTest
+    @CsvSource({"9", "8"})
+    void randomShapesAreRight(int major) {
+        reopenWith("major", major);
+        check(100, 1312, 1);
         for (int i = 0; i < 30; i++) {
             check(random.nextInt(1, 900), 32 * random.nextInt(1, 10), random.nextInt(1, 65));
         }

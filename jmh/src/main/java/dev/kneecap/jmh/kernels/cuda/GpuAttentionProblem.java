@@ -10,7 +10,7 @@ import dev.kneecap.kernels.cuda.driver.DeviceBuffer;
 import dev.kneecap.kernels.reference.Reference;
 import java.util.stream.IntStream;
 
-/** Attention and its merge, over equal or ragged contexts. The plan is made beforehand, once for all the layers. */
+/** Attention over equal or ragged contexts. The plan is made beforehand, once for all the layers. */
 final class GpuAttentionProblem implements GpuProblem {
     private final AttentionShape shape;
     private final int[] lengths;

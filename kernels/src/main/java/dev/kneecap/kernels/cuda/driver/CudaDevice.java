@@ -26,6 +26,7 @@ public final class CudaDevice implements AutoCloseable {
     private static final int L2_BYTES = 38;
     private static final int MAJOR = 75;
     private static final int MINOR = 76;
+    private static final int SHARED_BYTES = 97;
 
     private static final int AMPERE = 80;
     private static final int HOPPER = 90;
@@ -38,9 +39,11 @@ public final class CudaDevice implements AutoCloseable {
      * What the driver says of the device.
      *
      * @param capability such as 90 for sm_90
+     * @param sharedBytes the most shared memory that a block may have
      * @param overlaps whether a kernel starts while the one before it ends (programmatic dependent launch)
      */
-    public record Properties(String name, int capability, int multiprocessors, long l2Bytes, boolean overlaps) {}
+    public record Properties(
+            String name, int capability, int multiprocessors, long l2Bytes, int sharedBytes, boolean overlaps) {}
 
     private final Properties properties;
     private final CudaContext context;
@@ -100,6 +103,7 @@ public final class CudaDevice implements AutoCloseable {
                 capability,
                 attribute.applyAsInt(MULTIPROCESSORS),
                 attribute.applyAsInt(L2_BYTES),
+                attribute.applyAsInt(SHARED_BYTES),
                 capability >= HOPPER && Boolean.parseBoolean(System.getProperty(OVERLAP, "true")));
     }
 
