@@ -34,12 +34,14 @@ final class PointLabels extends Annotation {
         for (Label label : labels) {
             int width = metrics.stringWidth(label.text());
             int height = metrics.getAscent();
-            // A curve climbs to the right, so there is room above it on the left, and beside it at the wall.
+            // A curve climbs to the right, so there is room above it on the left, and below it on the right.
             Stream.of(
                             new Rectangle(x(label) - width - GAP / 2, y(label) - GAP - height, width, height),
-                            new Rectangle(x(label) + GAP + 2, y(label) - height / 2, width, height))
-                    .filter(box ->
-                            box.x > getXAxisScreenValue(0) && taken.stream().noneMatch(box::intersects))
+                            new Rectangle(x(label) + GAP, y(label) + GAP / 2, width, height),
+                            new Rectangle(x(label) + GAP, y(label) - GAP - height, width, height))
+                    .filter(box -> box.x > getXAxisScreenValue(0)
+                            && box.getMaxY() < getYAxisScreenValue(0)
+                            && taken.stream().noneMatch(box::intersects))
                     .findFirst()
                     .ifPresent(box -> {
                         canvas.setColor(label.colour());
