@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.kneecap.engine.options.RunOptions;
+import dev.kneecap.engine.spec.OutputFiles;
 import dev.kneecap.engine.spec.SimBackend;
+import dev.kneecap.formats.out.AtomicFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,7 +18,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 class CalibrateCommandTest {
     private static final String SERVER =
@@ -142,6 +148,28 @@ class CalibrateCommandTest {
                 .scheduler()
                 .kvBlocks();
         assertThat(catalogue * fit.at("/terms/kv_pool_factor").asDouble()).isCloseTo(9000, withinPercentage(3));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", ",output_tokens=400"})
+    void whereTheModelEndedItsRepliesTheMeasuredLengthsAreUsed(String asked) {
+        Path report = folder.resolve("report.json");
+        Invocation.in(
+                        folder,
+                        "run --json --profile kind=concurrent,streams=2,16 --constraint kind=max_duration,seconds=20 --data "
+                                + DATA,
+                        "--output",
+                        report)
+                .json();
+        ObjectNode saved = (ObjectNode) Invocation.read(report);
+        saved.withObject("/config/spec")
+                .putArray("data")
+                .add(RunOptions.parse("--data", "prompt_tokens=500" + asked, "kind"));
+        AtomicFile.write(report, OutputFiles.json(saved));
+        JsonNode fit = Invocation.of("calibrate", report, "--no-leave-one-out", "--json")
+                .json();
+        assertThat(fit.at("/notes/0").asString()).contains("output_tokens_stdev=");
+        assertThat(fit.at("/support/output_tokens").asDouble()).isCloseTo(100, withinPercentage(10));
     }
 
     @Test

@@ -133,9 +133,10 @@ class PlanCommandTest {
 
     @Test
     void aRunThatNeverFilledTheBatchGivesOnlyALowerBound() {
-        JsonNode one = Invocation.of("plan", report("1,2,4"), "--demand", "1", "--json")
-                .json()
-                .get("one_replica");
+        JsonNode plan = Invocation.of("plan", report("1,2"), "--demand", "10x", "--json")
+                .json();
+        assertThat(plan.at("/cheapest/replicas").asInt()).isBetween(11, 12);
+        JsonNode one = plan.get("one_replica");
         assertThat(one.get("limited_by").asString()).isEqualTo("measurements");
         assertThat(simulate(SERVER, one.get("capacity_requests_per_s").asDouble())
                         .hasNonNull("capacity"))

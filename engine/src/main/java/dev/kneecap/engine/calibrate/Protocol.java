@@ -11,6 +11,7 @@ import dev.kneecap.analysis.result.Lengths;
 import dev.kneecap.analysis.result.Sweep;
 import dev.kneecap.analysis.search.FixedLoads;
 import dev.kneecap.analysis.stop.Rule;
+import dev.kneecap.analysis.workload.SyntheticWorkload;
 import dev.kneecap.analysis.workload.Workload;
 import dev.kneecap.engine.options.RunOptions;
 import dev.kneecap.engine.run.Workloads;
@@ -23,7 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.BiPredicate;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,9 +44,12 @@ final class Protocol {
     /** Lengths that are out by more than this factor would be fitted as speed. */
     private static final double OTHER_LENGTH = 1.25;
 
+    private static final int TELLING_REQUESTS = 50;
+
     private final Sweep sweep;
     private final Curve curve;
     private final boolean replays;
+    private final boolean sameRequests;
     private final SavedRun report;
     private final RunSpec spec;
     private final Load fixed;
@@ -67,18 +71,16 @@ final class Protocol {
         replays = !report.benchmarks().isEmpty()
                 && options.source().files().size() == 1
                 && Stream.of("profile", "constraints", "seed").noneMatch(isGiven);
-        var run = new RunOptions();
-        if (!isGiven.test("data") && !saved.has("data")) {
-            run.data(meanLengths(sweep.lengths()));
-        }
-        for (String key : List.of("data", "data_loader", "data_column_mapper", "tokenizer", "constraints", "seed")) {
-            JsonNode from = isGiven.test(DATA_KEYS.contains(key) ? "data" : key) ? given : saved;
-            if (from.has(key)) {
-                run.set(key, from.get(key));
-            }
-        }
         boolean ownProfile = isGiven.test("profile");
-        spec = RunSpec.of(run.set("profile", profile((ownProfile ? given : saved).path("profile"), ownProfile)));
+        var run = new RunOptions().set("profile", profile((ownProfile ? given : saved).path("profile"), ownProfile));
+        for (String key : List.of("tokenizer", "constraints", "seed")) {
+            copy(key, isGiven.test(key) ? given : saved, run);
+        }
+        Optional<String> measured = isGiven.test("data") ? Optional.empty() : measuredData(saved);
+        sameRequests = measured.isEmpty();
+        measured.ifPresentOrElse(
+                run::data, () -> DATA_KEYS.forEach(key -> copy(key, isGiven.test("data") ? given : saved, run)));
+        spec = RunSpec.of(run);
         BadInputException.require(
                 spec.search() instanceof FixedLoads && spec.worstCase().size() == 1,
                 "--profile must give the one load that " + curve.axis().name() + " was varied under");
@@ -97,6 +99,42 @@ final class Protocol {
         }
     }
 
+    private static void copy(String key, JsonNode from, RunOptions to) {
+        if (from.has(key)) {
+            to.set(key, from.get(key));
+        }
+    }
+
+    /** Requests of the lengths that were measured, unless the file's own options give those. */
+    private Optional<String> measuredData(ObjectNode saved) {
+        if (saved.has("data") && givesTheMeasuredLengths(saved)) {
+            return Optional.empty();
+        }
+        Optional<String> spread = report.measuredLengths();
+        spread.ifPresent(data -> notes.add(
+                "the run's --data does not give the lengths that were served, so they were taken to be " + data));
+        return spread.or(() -> Optional.of(meanLengths(sweep.lengths())));
+    }
+
+    /** It does not if the model chose where its replies ended, or if a file of prompts is no longer there. */
+    private boolean givesTheMeasuredLengths(ObjectNode saved) {
+        var run = new RunOptions();
+        Stream.concat(DATA_KEYS.stream(), Stream.of("tokenizer")).forEach(key -> copy(key, saved, run));
+        try {
+            Workload asked = Workloads.lengths(RunSpec.of(run));
+            // A few requests, or the start of a trace, may be unlike the rest by chance.
+            return !(asked instanceof SyntheticWorkload)
+                    || sweep.lengths().requests() < TELLING_REQUESTS
+                    || !differ(sweep.lengths().output(), Workloads.means(asked).output());
+        } catch (BadInputException _) {
+            return false;
+        }
+    }
+
+    private static boolean differ(@Nullable Double one, @Nullable Double other) {
+        return one != null && other != null && Math.max(one, other) > OTHER_LENGTH * Math.min(one, other);
+    }
+
     private String meanLengths(Lengths lengths) {
         if (lengths.input() == null || lengths.output() == null) {
             throw new BadInputException(
@@ -109,9 +147,7 @@ final class Protocol {
 
     private void noteOtherLengths(Lengths measured) {
         Lengths simulated = Workloads.means(workload);
-        BiPredicate<@Nullable Double, @Nullable Double> differ = (one, other) ->
-                one != null && other != null && Math.max(one, other) > OTHER_LENGTH * Math.min(one, other);
-        if (differ.test(measured.input(), simulated.input()) || differ.test(measured.output(), simulated.output())) {
+        if (differ(measured.input(), simulated.input()) || differ(measured.output(), simulated.output())) {
             notes.add("the file's requests (" + measured.describe() + ") are not those of --data ("
                     + simulated.describe() + "), so the terms will be wrong for any other workload");
         }
@@ -163,7 +199,7 @@ final class Protocol {
     /** Each run of a report apart, as it was made; or else the curve's points. */
     List<SweepEvidence.Run> runs() {
         return replays
-                ? report.runs(sweep.trials(), curve.axis(), this::planAt)
+                ? report.runs(sweep.trials(), curve.axis(), this::planAt, sameRequests)
                 : curve.points().stream()
                         .map(point -> new SweepEvidence.Run(point, ServerStats.UNKNOWN, planAt(point.load()), false))
                         .toList();

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.DoubleFunction;
@@ -53,7 +54,8 @@ record SavedRun(ObjectNode options, List<JsonNode> benchmarks) {
      * Each trial with the plan that gives a simulated server the very arrivals and lengths that the
      * measured one got, and the same window. The luck of a short point then cancels.
      */
-    List<SweepEvidence.Run> runs(List<Trial> trials, Axis axis, DoubleFunction<PointPlan> planAt) {
+    List<SweepEvidence.Run> runs(
+            List<Trial> trials, Axis axis, DoubleFunction<PointPlan> planAt, boolean sameRequests) {
         var left = new ArrayList<>(benchmarks);
         var runs = new ArrayList<SweepEvidence.Run>();
         for (Trial trial : trials) {
@@ -63,9 +65,28 @@ record SavedRun(ObjectNode options, List<JsonNode> benchmarks) {
                     .findFirst();
             saved.ifPresent(left::remove);
             Optional<PointPlan> replay = saved.flatMap(benchmark -> replay(plan, benchmark));
-            runs.add(new SweepEvidence.Run(trial.point(), trial.server(), replay.orElse(plan), replay.isPresent()));
+            runs.add(new SweepEvidence.Run(
+                    trial.point(), trial.server(), replay.orElse(plan), sameRequests && replay.isPresent()));
         }
         return runs;
+    }
+
+    /** As a value of {@code --data}: the lengths, and their spread, in the point that served the most requests. */
+    Optional<String> measuredLengths() {
+        return benchmarks.stream()
+                .map(benchmark -> benchmark.path("metrics"))
+                .max(Comparator.comparingInt(metrics ->
+                        metrics.at("/output_token_count/successful/count").asInt(0)))
+                .filter(metrics ->
+                        metrics.at("/output_token_count/successful/count").asInt(0) > 0)
+                .map(metrics -> spread("prompt", metrics) + "," + spread("output", metrics));
+    }
+
+    private static String spread(String part, JsonNode metrics) {
+        JsonNode tokens = metrics.at("/" + part + "_token_count/successful");
+        long deviation = Math.round(tokens.path("std_dev").asDouble(0));
+        return part + "_tokens=" + Math.round(tokens.path("mean").asDouble(0))
+                + (deviation > 0 ? "," + part + "_tokens_stdev=" + deviation : "");
     }
 
     private static double load(JsonNode strategy, Axis axis) {

@@ -99,7 +99,7 @@ public final class PlanText {
                 ? ""
                 : " That rate is outside the calibration's data: " + reasons(ceiling.outside());
         if (ceiling.limit() == Ceiling.Limit.MEASUREMENTS) {
-            return "holds " + Words.number(ceiling.requestsPerSecond()) + " requests/s or more"
+            return "holds about " + Words.number(ceiling.requestsPerSecond()) + " requests/s or more"
                     + (interval == null ? "" : " (at the low end, " + Words.number(interval.low()) + ")")
                     + ". Beyond that, " + ceiling.limit().description() + "." + outside;
         }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record Calibrator(Evidence evidence, ServerSpec server, Unstated unstated) {
     private static final int MAX_FOLDS = 10;
 
-    /** So many points are enough to find the limits and come near the terms. */
+    /** So many points are enough to find the limits, come near the terms, and tell how sure they are. */
     private static final int SEARCH_POINTS = 8;
 
     /** {@code suspectedBudget} is a token budget that fits better than the default, but that the data does not identify. */
@@ -26,7 +26,7 @@ public record Calibrator(Evidence evidence, ServerSpec server, Unstated unstated
             Support support,
             List<ComparedPoint> points) {}
 
-    /** A hypothesis, and the measure that it does best by. */
+    /** A hypothesis, and the measure that the search went by. */
     private record Fitted(
             Hypothesis hypothesis, Misfit misfit, @Nullable Hypothesis suspected) {}
 
@@ -95,17 +95,14 @@ public record Calibrator(Evidence evidence, ServerSpec server, Unstated unstated
                 few.stream().map(evidence.points()::get).toList(),
                 evidence.predict(Hypothesis.CATALOGUE, few, Evidence.Effort.SEARCH),
                 unstated);
-        var misfit = new Misfit(evidence, few, prior, Evidence.Effort.SEARCH);
-        LimitFit.Found found = new LimitFit(misfit, server, unstated.limits()).find();
-        Hypothesis best = found.hypothesis();
-        if (count < points.size()) {
-            misfit = new Misfit(evidence, points, prior, Evidence.Effort.SEARCH);
-            best = TermFit.polished(misfit, best);
-        }
+        var search = new Misfit(evidence, few, prior, Evidence.Effort.SEARCH);
+        LimitFit.Found found = new LimitFit(search, server, unstated.limits()).find();
+        Misfit whole = count < points.size() ? new Misfit(evidence, points, prior, Evidence.Effort.SEARCH) : search;
+        Hypothesis best =
+                count < points.size() ? TermFit.polished(whole, whole, found.hypothesis()) : found.hypothesis();
         // Equal requests in a closed loop move in convoys, which a short simulation may not see break up.
         var longer = new Misfit(evidence, points, prior, Evidence.Effort.REPORT);
-        return longer.cost(best) > misfit.cost(best) + 2 * Misfit.TELLING * misfit.excess(best)
-                ? new Fitted(TermFit.polished(longer, best), longer, found.suspected())
-                : new Fitted(best, misfit, found.suspected());
+        boolean differs = longer.cost(best) > whole.cost(best) + 2 * Misfit.TELLING * whole.excess(best);
+        return new Fitted(differs ? TermFit.polished(longer, whole, best) : best, search, found.suspected());
     }
 }

@@ -20,6 +20,7 @@ record LimitFit(Misfit misfit, ServerSpec server, Set<Limit> unstated) {
     private static final List<Integer> BUDGETS = List.of(512, 1024, 2048, 4096, 8192, 16_384);
     private static final int MAX_ROUNDS = 2;
     private static final int USUAL_BUDGET = 2048;
+    /** A screened value is fitted unless it scores this many times worse. */
     private static final double PROMISING = 1.5;
 
     /** A TTFT this many times that of the lightest point was spent in a queue. */
@@ -28,7 +29,7 @@ record LimitFit(Misfit misfit, ServerSpec server, Set<Limit> unstated) {
     private static final double CAP_STEP = 1.05;
     private static final double FULL_POOL = 0.95;
 
-    /** {@code suspected} is a fit with another token budget, which is better but does not identify that budget */
+    /** {@code suspected} is a fit with another token budget, which is better but does not identify that budget. */
     record Found(Hypothesis hypothesis, @Nullable Hypothesis suspected) {}
 
     Found find() {
@@ -118,14 +119,17 @@ record LimitFit(Misfit misfit, ServerSpec server, Set<Limit> unstated) {
                 : Stream.of(now);
     }
 
-    /** A pool that the server showed to be full hides any cap. */
+    /** A pool that the server showed to be full hides any cap, and a budget shows in TTFT. */
     private boolean isSought(Limit limit) {
+        Stream<Evidence.Observed> points = misfit.observed().stream();
         return unstated.contains(limit)
-                && (limit != Limit.MAX_NUM_SEQS
-                        || misfit.observed().stream()
-                                .flatMap(point ->
-                                        Stream.ofNullable(point.server().kvUsage()))
-                                .allMatch(usage -> usage.max() < FULL_POOL));
+                && switch (limit) {
+                    case MAX_NUM_SEQS ->
+                        points.flatMap(point -> Stream.ofNullable(point.server().kvUsage()))
+                                .allMatch(usage -> usage.max() < FULL_POOL);
+                    case MAX_NUM_BATCHED_TOKENS ->
+                        points.anyMatch(point -> point.noise().containsKey(Figure.TTFT));
+                };
     }
 
     /** The values of a limit that are worth telling apart, in rising order. */

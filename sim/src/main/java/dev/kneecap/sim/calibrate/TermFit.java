@@ -21,11 +21,13 @@ final class TermFit implements ValueAndJacobianFunction {
     private static final int GUESSES_PER_START = 4;
 
     private final Misfit misfit;
+    private final Misfit rough;
     private final Hypothesis start;
     private final List<Hypothesis> tried = new ArrayList<>();
 
-    private TermFit(Misfit misfit, Hypothesis start) {
+    private TermFit(Misfit misfit, Misfit rough, Hypothesis start) {
         this.misfit = misfit;
+        this.rough = rough;
         this.start = start;
     }
 
@@ -34,23 +36,23 @@ final class TermFit implements ValueAndJacobianFunction {
         // A delay that starts at zero tends to stay there, so that start is taken only where it is already right.
         Hypothesis undelayed = limits.with(misfit.prior().undelayed());
         if (misfit.cost(undelayed) <= Misfit.TELLING) {
-            return polished(misfit, undelayed);
+            return polished(misfit, misfit, undelayed);
         }
         List<Hypothesis> starts =
                 misfit.ranked(Stream.concat(misfit.prior().guesses().stream(), Stream.of(limits.terms()))
                         .filter(terms -> !terms.equals(Terms.NONE))
                         .map(limits::with)
                         .toList());
-        Hypothesis best = new TermFit(misfit, starts.getFirst()).run(TRIALS);
+        Hypothesis best = new TermFit(misfit, misfit, starts.getFirst()).run(TRIALS);
         for (int next = 1; next < starts.size() / GUESSES_PER_START && misfit.excess(best) > 1; next++) {
-            best = misfit.best(List.of(best, new TermFit(misfit, starts.get(next)).run(TRIALS)));
+            best = misfit.best(List.of(best, new TermFit(misfit, misfit, starts.get(next)).run(TRIALS)));
         }
         return best;
     }
 
-    /** From terms that are already close. */
-    static Hypothesis polished(Misfit misfit, Hypothesis start) {
-        return new TermFit(misfit, start).run(TRIALS / 4);
+    /** From terms that are already close. The slopes, which take most of the time, come from {@code rough}. */
+    static Hypothesis polished(Misfit misfit, Misfit rough, Hypothesis start) {
+        return new TermFit(misfit, rough, start).run(TRIALS / 4);
     }
 
     private Hypothesis run(int maxTrials) {
@@ -82,7 +84,7 @@ final class TermFit implements ValueAndJacobianFunction {
 
     @Override
     public RealMatrix computeJacobian(double[] coordinates) {
-        return misfit.slopes(start, coordinates);
+        return rough.slopes(start, coordinates);
     }
 
     @Override

@@ -16,7 +16,11 @@ public final class Confirmation {
     private static final int MAX_SIMULATED = 8;
 
     private static final int MIN_REQUESTS = 30_000;
-    private static final int MAX_STRIDES = 8;
+    private static final int MAX_STRIDES = 12;
+
+    /** Then they double: the measurements may end far below the rate that the screening found. */
+    private static final int SHORT_STRIDES = 4;
+
     private static final double STRIDE = 1.25;
     private static final double PRECISION = 0.01;
 
@@ -69,7 +73,7 @@ public final class Confirmation {
                 return Optional.empty();
             }
             tooFew = enough;
-            enough = (int) Math.ceil(STRIDE * enough);
+            enough = (int) Math.ceil((step < SHORT_STRIDES ? STRIDE : 2) * enough);
         }
         while (enough - tooFew > Math.max(1, PRECISION * enough)) {
             int fewer = Math.max((tooFew + enough) / 2, (int) (enough / STRIDE));
