@@ -1,25 +1,26 @@
 package dev.kneecap.cli;
 
-import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.analysis.validation.Finders;
 import dev.kneecap.analysis.validation.Score;
+import dev.kneecap.engine.spec.OutputFiles;
 import dev.kneecap.engine.spec.OutputSpec;
+import dev.kneecap.engine.validate.FinderFile;
 import dev.kneecap.engine.validate.Validation;
 import dev.kneecap.formats.findings.ScoreJson;
-import dev.kneecap.formats.out.AtomicFile;
 import dev.kneecap.reports.chart.ScoreChart;
 import dev.kneecap.reports.console.ScoreTable;
-import java.io.PrintWriter;
-import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
+import tools.jackson.databind.node.ObjectNode;
 
 @Command(
         name = "validate",
@@ -27,6 +28,13 @@ import picocli.CommandLine.Spec;
         mixinStandardHelpOptions = true,
         sortOptions = false)
 final class ValidateCommand implements Callable<Integer> {
+    @Option(
+            names = "--finder",
+            paramLabel = "FILE.java",
+            description =
+                    "Compile and score a KneeFinder of your own, beside the built-in finders and against GuideLLM's.")
+    private @Nullable Path finder;
+
     @Option(
             names = "--trials",
             paramLabel = "N",
@@ -61,34 +69,28 @@ final class ValidateCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         var validation = new Validation(trials, seed);
-        List<OutputSpec> files = outputs.stream().map(OutputSpec::parse).toList();
-        BadInputException.require(
-                files.stream()
-                        .allMatch(file -> file.path() != null
-                                && (file.kind() == OutputSpec.Kind.JSON || file.kind() == OutputSpec.Kind.PLOT)),
-                "--output: name a .json or a .png file");
-        PrintWriter err = command.commandLine().getErr();
-        err.println("Scoring on " + trials + " curves of each family, from seed " + seed + "...");
-        List<Score> scores = validation.run(program.runner());
-        String document = ScoreJson.document(scores, trials, seed).toPrettyString() + "\n";
-        PrintWriter out = command.commandLine().getOut();
-        out.print(
-                json
-                        ? document
-                        : ScoreTable.render(scores.stream()
-                                .filter(score -> byCondition || score.isHeadline())
-                                .toList()));
-        out.flush();
-        // The chart comes last, as it is the one that may fail.
-        for (OutputSpec file :
-                files.stream().sorted(Comparator.comparing(OutputSpec::kind)).toList()) {
-            AtomicFile.write(
-                    Objects.requireNonNull(file.path()),
-                    file.kind() == OutputSpec.Kind.PLOT
-                            ? stream -> ScoreChart.writePng(scores, stream)
-                            : stream -> stream.write(document.getBytes(StandardCharsets.UTF_8)));
-            err.println("Wrote " + file.path());
-        }
-        return 0;
+        Path source = finder;
+        var files = new OutputFiles(
+                outputs.stream().map(OutputSpec::parse).toList(),
+                source == null ? List.of() : List.of(source),
+                "scores",
+                Set.of(OutputSpec.Kind.JSON, OutputSpec.Kind.PLOT));
+        FinderFile own = source == null ? null : FinderFile.compile(source);
+        command.commandLine()
+                .getErr()
+                .println("Scoring on " + trials + " curves of each family, from seed " + seed + "...");
+        List<Score> scores = own == null ? validation.run(program.runner()) : own.score(validation);
+        ObjectNode document = ScoreJson.document(scores, trials, seed);
+        String tables = ScoreTable.render(scores.stream()
+                        .filter(score -> byCondition || score.isHeadline())
+                        .toList())
+                + (own == null ? "" : "\n" + ScoreTable.contest(scores, own.name(), Finders.GUIDELLM));
+        return Results.deliver(
+                command,
+                json ? document.toPrettyString() + "\n" : tables,
+                files,
+                kind -> kind == OutputSpec.Kind.PLOT
+                        ? out -> ScoreChart.writePng(scores, out)
+                        : OutputFiles.json(document));
     }
 }

@@ -109,6 +109,9 @@ class ManualTest {
                     "run --profile kind=concurrent,streams=1,8,64 --constraint kind=max_requests,count=128 --output "
                             + name + ".json");
         }
+        Files.writeString(
+                folder.resolve("Mine.java"),
+                Files.readString(Path.of("../docs/methods.md")).replaceAll("(?s).*```java\n(.*)```.*", "$1"));
         Files.writeString(folder.resolve("bench.yaml"), "spec: {profile: {kind: poisson, rate: [4, 8]}}");
         Files.writeString(folder.resolve("mine.csv"), "qps,output_tokens_per_s,ttft_ms\n1,250,40\n2,500,45\n");
         Files.writeString(folder.resolve("sweep.csv"), """

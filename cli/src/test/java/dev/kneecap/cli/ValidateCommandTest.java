@@ -3,6 +3,7 @@ package dev.kneecap.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
@@ -25,8 +26,45 @@ class ValidateCommandTest {
         assertThat(ImageIO.read(folder.resolve("s.png").toFile()).getWidth()).isPositive();
     }
 
+    private static Path finder(Path folder, String body) throws IOException {
+        return Files.writeString(folder.resolve("Last.java"), """
+    import dev.kneecap.analysis.curve.Curve;
+    import dev.kneecap.analysis.knee.Estimate;
+    import dev.kneecap.analysis.validation.KneeFinder;
+    import java.util.Optional;
+    public class Last implements KneeFinder {
+        public Optional<Estimate> find(Curve curve) { %s }
+    }
+    """.formatted(body));
+    }
+
+    @Test
+    void scoresAFinderFromItsSourceAgainstGuideLlms(@TempDir Path folder) throws IOException {
+        Path source = finder(folder, "return Optional.of(new Estimate(curve.points().getLast().load(), null));");
+        assertThat(Invocation.of("validate", "--trials", 10, "--finder", source).out())
+                .containsPattern("where there is none +100.0% +\\S+ +worse")
+                .containsPattern("longer sweep +0.0% +\\S+ +worse");
+    }
+
     @ParameterizedTest
-    @CsvSource({"--trials, 0, trials must be", "--output, s.csv, name a .json"})
+    @CsvSource({
+        "return 1;, Last.java:6: error",
+        "return Optional.of(new Estimate(curve.points().get(99).load()~ null));, Last.java:6: the finder threw"
+    })
+    void namesTheLineOfAFaultInAFinder(String body, String message, @TempDir Path folder) throws IOException {
+        Invocation refused =
+                Invocation.of("validate", "--trials", 2, "--finder", finder(folder, body.replace('~', ',')));
+        assertThat(refused.status()).isEqualTo(2);
+        assertThat(refused.err()).contains(message).doesNotContain("\tat ");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "--finder, mine.py, a .java file",
+        "--finder, None.java, no such file",
+        "--trials, 0, trials must be",
+        "--output, s.csv, use json or plot"
+    })
     void refusesBadInput(String option, String value, String message) {
         Invocation refused = Invocation.of("validate", option, value);
         assertThat(refused.status()).isEqualTo(2);

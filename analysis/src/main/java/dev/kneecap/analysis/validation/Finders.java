@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 /** Kneecap's finders and its peers', as they are scored. */
 public final class Finders {
 
+    public static final String GUIDELLM = "GuideLLM segmented";
+
     private Finders() {}
 
     /** By name, in the order to show them. */
@@ -32,9 +34,7 @@ public final class Finders {
         finders.put(
                 "Kneecap saturation",
                 after(KnownServer::saturation, curve -> saturation(SaturationKnee.find(curve, Wall.of(curve)))));
-        finders.put(
-                "GuideLLM segmented",
-                curve -> bare(SegmentedKnee.fit(Reading.of(curve)).knee()));
+        finders.put(GUIDELLM, curve -> bare(SegmentedKnee.fit(Reading.of(curve)).knee()));
         finders.put(
                 "Kneedle",
                 curve -> Kneedle.find(Reading.of(curve)).stream()

@@ -52,6 +52,7 @@ public record Validation(int trials, long seed) implements Jobs<Validation.Round
 
     /** A finder of your own, beside the built-in ones on the same sweeps. */
     public List<Score> score(String name, KneeFinder finder) {
+        BadInputException.require(!Finders.builtIn().containsKey(name), "a built-in finder is named " + name);
         var finders = new LinkedHashMap<>(Map.of(name, finder));
         finders.putAll(Finders.builtIn());
         return scores(IntStream.range(0, trials)

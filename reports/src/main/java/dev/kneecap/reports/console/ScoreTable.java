@@ -1,5 +1,6 @@
 package dev.kneecap.reports.console;
 
+import dev.kneecap.analysis.validation.Contest;
 import dev.kneecap.analysis.validation.Experiment;
 import dev.kneecap.analysis.validation.Score;
 import dev.kneecap.reports.words.Words;
@@ -27,6 +28,21 @@ public final class ScoreTable {
                 Each method is held to the quantity that it defines. A miss counts against 'within'; the errors are of
                 the answers given. 'covered' is how often a 90% interval held the truth.
                 """;
+    }
+
+    /** One finder beside another, on each measure, with whether the difference is more than luck. */
+    public static String contest(List<Score> scores, String method, String rival) {
+        return "How often each finder...\n\n"
+                + new TextTable<Contest>()
+                        .left("", Contest::measure)
+                        .right(Words.printable(method), contest -> percent("%.1f%%", contest.share()))
+                        .right(rival, contest -> percent("%.1f%%", contest.rivalShare()))
+                        .left(Words.printable(method) + " is", contest -> switch (contest.outcome()) {
+                            case BETTER -> "better";
+                            case WORSE -> "worse";
+                            case TOO_CLOSE -> "too close to tell; raise --trials";
+                        })
+                        .render(Contest.of(scores, method, rival));
     }
 
     private static TextTable<Score> table(Experiment experiment) {

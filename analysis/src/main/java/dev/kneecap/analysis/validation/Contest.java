@@ -1,0 +1,80 @@
+package dev.kneecap.analysis.validation;
+
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+
+/**
+ * Two finders' shares on one measure, from the same sweeps.
+ *
+ * @param measure what the shares count, in words
+ */
+public record Contest(String measure, double share, double rivalShare, Outcome outcome) {
+    /** Standard errors that a difference must exceed, so that equals are told apart one time in ten. */
+    private static final double BEYOND_LUCK = 1.645;
+
+    public enum Outcome {
+        BETTER,
+        WORSE,
+        TOO_CLOSE
+    }
+
+    /** The measures on which both have a score. */
+    public static List<Contest> of(List<Score> scores, String method, String rival) {
+        var sides = new Sides(scores, method, rival);
+        Predicate<String> rising = Family.NO_KNEE.key()::equals;
+        Predicate<String> withKnee = group -> !rising.test(group)
+                && Stream.of(Family.values()).anyMatch(family -> family.key().equals(group));
+        return Stream.of(
+                        sides.on("finds its knee to within 10%", Experiment.FINDER, withKnee, Score::right, 1),
+                        sides.on("sees a knee where there is none", Experiment.FINDER, rising, Score::falseKnees, -1),
+                        sides.on("stays put on a longer sweep", Experiment.LONGER_SWEEP, withKnee, Score::right, 1))
+                .filter(contest -> !Double.isNaN(contest.share + contest.rivalShare))
+                .toList();
+    }
+
+    private record Sides(List<Score> scores, String method, String rival) {
+        /** @param sign 1 if more is better, and -1 if less is */
+        Contest on(
+                String measure,
+                Experiment experiment,
+                Predicate<String> groups,
+                ToDoubleFunction<Score> figure,
+                int sign) {
+            List<Score> rows = scores.stream()
+                    .filter(score -> score.experiment() == experiment
+                            && groups.test(score.group())
+                            && !Double.isNaN(figure.applyAsDouble(score)))
+                    .toList();
+            Share own = Share.of(rows, method, figure);
+            Share other = Share.of(rows, rival, figure);
+            double lead = sign * (own.value() - other.value());
+            Outcome ahead = lead > 0 ? Outcome.BETTER : Outcome.WORSE;
+            boolean clear = Math.abs(lead) > BEYOND_LUCK * Math.sqrt(own.variance() + other.variance());
+            return new Contest(measure, own.value(), other.value(), clear ? ahead : Outcome.TOO_CLOSE);
+        }
+    }
+
+    private record Share(double hits, double trials) {
+        static Share of(List<Score> rows, String method, ToDoubleFunction<Score> figure) {
+            List<Score> own =
+                    rows.stream().filter(score -> score.method().equals(method)).toList();
+            return new Share(
+                    own.stream()
+                            .mapToDouble(score -> score.trials() * figure.applyAsDouble(score))
+                            .sum(),
+                    own.stream().mapToDouble(Score::trials).sum());
+        }
+
+        double value() {
+            return hits / trials;
+        }
+
+        /** With a hit and a miss added, as Agresti and Caffo do, so that a few trials that agree are not taken as sure. */
+        double variance() {
+            double share = (hits + 1) / (trials + 2);
+            return share * (1 - share) / (trials + 2);
+        }
+    }
+}
