@@ -64,9 +64,20 @@ class AutoSearchTest {
 
     @Test
     void aPointThatTheBudgetCutOffIsNoCapacity() {
-        JsonNode curve = run("--slo ttft_p95=500ms --max-total-seconds 60").at("/curves/0");
+        JsonNode curve = run("--slo ttft_p95=500ms --max-total-seconds 9").at("/curves/0");
         assertThat(curve.at("/points/0/caveats").toString()).contains("too_short");
         assertThat(curve.get("capacity").isNull()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"rate", "concurrency"})
+    void aShortBudgetIsSpentNearTheLimit(String axis) {
+        String line =
+                "--backend kind=sim,max_num_seqs=32 --slo ttft_p95=500ms --profile kind=auto,knees=false,axis=" + axis;
+        double truth = run(line).at("/curves/0/capacity/estimate").asDouble();
+        JsonNode report = run(line + " --max-total-seconds 120");
+        assertThat(report.at("/curves/0/capacity/estimate").asDouble()).isCloseTo(truth, withinPercentage(15));
+        assertThat(report.at("/curves/0/capacity/load").asDouble()).isBetween(0.75 * truth, 1.1 * truth);
     }
 
     @Test

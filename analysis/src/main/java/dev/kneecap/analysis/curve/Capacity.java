@@ -131,7 +131,8 @@ public record Capacity(
     /** Whether the point may have been sustained, for all that its caveats say. */
     private static boolean isInDoubt(OperatingPoint point) {
         return !point.caveats().isEmpty()
-                && Set.of(Caveat.TOO_SHORT, Caveat.UNVERIFIED).containsAll(point.caveats());
+                && Set.of(Caveat.TOO_SHORT, Caveat.STILL_FILLING, Caveat.UNVERIFIED)
+                        .containsAll(point.caveats());
     }
 
     private static boolean isMeasured(OperatingPoint point, List<Slo> slos) {

@@ -7,6 +7,7 @@ public enum Caveat implements Keyed {
     FELL_BEHIND("the server fell behind the arrivals"),
     GROWING_QUEUE("the number of requests in flight kept growing"),
     TOO_SHORT("the point was too short to tell whether the load can be sustained"),
+    STILL_FILLING("the batch was still growing, so the server can serve more than this point did"),
     UNVERIFIED("the file does not show that this rate was served"),
     FAILURES("more than 5% of the requests failed"),
     LOW_ATTAINMENT("too few requests kept every objective at once"),

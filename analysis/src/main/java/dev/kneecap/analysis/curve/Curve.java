@@ -34,6 +34,11 @@ public record Curve(
         return points.stream().filter(point -> !point.isUnthrottled()).toList();
     }
 
+    /** Whether it is a sweep of rates whose arrivals Kneecap made. */
+    public boolean hasOwnArrivals() {
+        return axis.equals(Axis.RATE) && arrivals != null;
+    }
+
     /** The point of highest throughput, unthrottled or not; of equals, the one at the least load. */
     public Optional<OperatingPoint> peak() {
         return OperatingPoint.fastest(points);

@@ -69,13 +69,17 @@ public record OperatingPoint(
     public OperatingPoint with(Caveat caveat) {
         var more = EnumSet.of(caveat);
         more.addAll(caveats);
+        return withCaveats(more);
+    }
+
+    public OperatingPoint withCaveats(Set<Caveat> others) {
         return new OperatingPoint(
                 load,
                 throughput,
                 requestsPerSecond,
                 latenciesMs,
                 unsupported,
-                more,
+                others,
                 throughputError,
                 preemptions,
                 latencyErrorsMs);
@@ -97,6 +101,11 @@ public record OperatingPoint(
     /** Whether its queue shows that the server could not keep up. */
     public boolean isOverloaded() {
         return caveats.contains(Caveat.FELL_BEHIND) || caveats.contains(Caveat.GROWING_QUEUE);
+    }
+
+    /** Whether a latency that it has is over its limit. */
+    public boolean misses(List<Slo> slos) {
+        return slos.stream().anyMatch(slo -> latenciesMs.getOrDefault(slo.latency(), 0.0) > slo.limitMs());
     }
 
     public boolean isUnthrottled() {

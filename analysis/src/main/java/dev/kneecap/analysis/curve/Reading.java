@@ -33,8 +33,7 @@ public record Reading(
      * sustained rate counts as served in full: its throughput would only add the noise of how many happened to arrive.
      */
     public static List<Reading> ofService(Curve curve) {
-        boolean byRate = curve.axis().equals(Axis.RATE)
-                && curve.arrivals() != null
+        boolean byRate = curve.hasOwnArrivals()
                 && curve.throttled().stream().allMatch(point -> point.requestsPerSecond() != null);
         List<OperatingPoint> points = !byRate
                 ? curve.points()

@@ -1,8 +1,10 @@
 package dev.kneecap.analysis.curve;
 
+import dev.kneecap.analysis.stats.Scatter;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.commons.math3.stat.StatUtils;
 import org.apache.commons.math3.stat.regression.SimpleRegression;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,8 @@ public record Wall(@Nullable Double plateau, String reason) {
     private static final double BEYOND_NOISE = 2;
 
     private static final double ASSUMED_NOISE = 0.03;
+    /** How many points' worth of scatter that assumption counts for. The scatter of fewer is mostly their bends. */
+    private static final double TRUST_IN_ASSUMED = 8;
 
     /** A point's own error leaves out what differs from one point to the next. */
     private static final double LEAST_NOISE = 0.01;
@@ -54,12 +58,53 @@ public record Wall(@Nullable Double plateau, String reason) {
         if (endsInLoneFall(readings)) {
             return new Wall(null, "throughput fell at the last load alone, straight after a steep rise");
         }
-        Wall wall = atTheTop(readings, curve.axis().equals(Axis.RATE) ? RISING_SLOPE_OF_RATE : RISING_SLOPE);
+        Wall wall = atTheTop(
+                withoutSpikes(withErrors(readings)),
+                curve.axis().equals(Axis.RATE) ? RISING_SLOPE_OF_RATE : RISING_SLOPE);
         double peak = curve.peak().map(OperatingPoint::throughput).orElse(0.0);
         if (wall.plateau != null && peak > MUCH_HIGHER * highest(readings).throughput()) {
             return new Wall(null, "throughput levelled off, but an unthrottled or marked point reached much more");
         }
         return wall;
+    }
+
+    /** Where errors are not stated, the curve's own scatter is weighed against the noise that is assumed. */
+    private static List<Reading> withErrors(List<Reading> readings) {
+        if (readings.size() < TRUST_IN_ASSUMED) {
+            return readings;
+        }
+        double scatter = Scatter.of(
+                readings.stream().mapToDouble(Reading::load).toArray(),
+                readings.stream().mapToDouble(Reading::throughput).toArray());
+        double error =
+                Math.sqrt((readings.size() * scatter * scatter + TRUST_IN_ASSUMED * ASSUMED_NOISE * ASSUMED_NOISE)
+                        / (readings.size() + TRUST_IN_ASSUMED));
+        return readings.stream()
+                .map(each -> each.relativeError() != null
+                        ? each
+                        : new Reading(each.load(), each.throughput(), error, each.overloaded()))
+                .toList();
+    }
+
+    /** Leaves out a lone dip, and a lone jump from a level that the curve returns to. No server's throughput does either. */
+    private static List<Reading> withoutSpikes(List<Reading> readings) {
+        return IntStream.range(0, readings.size())
+                .filter(i -> i < 2 || i == readings.size() - 1 || !isSpike(readings.subList(i - 2, i + 2)))
+                .mapToObj(readings::get)
+                .toList();
+    }
+
+    /** Whether the third of four readings is one. */
+    private static boolean isSpike(List<Reading> four) {
+        double into = errorsOfRise(four.get(1), four.get(2));
+        double outOf = errorsOfRise(four.get(2), four.get(3));
+        boolean wasLevel = four.get(0).slopeTo(four.get(1)) < four.get(1).slopeTo(four.get(2)) / 2;
+        return (into < -BEYOND_NOISE && outOf > BEYOND_NOISE)
+                || (into > BEYOND_NOISE && outOf < -BEYOND_NOISE && wasLevel);
+    }
+
+    private static double errorsOfRise(Reading from, Reading to) {
+        return Math.log(to.throughput() / from.throughput()) / Math.hypot(noise(from), noise(to));
     }
 
     /** Widens a stretch down from the top load until it is plainly flat or plainly rising. */
@@ -80,7 +125,9 @@ public record Wall(@Nullable Double plateau, String reason) {
             if (slope - (wideEnough ? BEYOND_NOISE : SURE) * error > FLAT_SLOPE) {
                 return stillRising();
             }
-            if (wideEnough && slope <= Math.max(FLAT_SLOPE, error) && slope + SURE * errorWithScatter <= risingSlope) {
+            if (wideEnough
+                    && slope <= Math.max(FLAT_SLOPE, BEYOND_NOISE * error)
+                    && slope + SURE * errorWithScatter <= risingSlope) {
                 return new Wall(plateau(readings), "throughput stopped rising at the top of the sweep");
             }
         }

@@ -2,47 +2,46 @@ package dev.kneecap.analysis.knee;
 
 import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.curve.Capacity;
-import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.curve.Origin;
 import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.knee.Crossing.Level;
+import dev.kneecap.analysis.stats.Scatter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The load at which the first SLO breaks or the server falls behind, drawn many times with the points' own noise. */
 public final class CapacityEstimate {
-    private static final double LEAST_NOISE = 0.005;
-    /** A rate served below this share of what was offered shows the most that the server can do, however short the point. */
-    private static final double PLAINLY_BEHIND = 0.85;
-
-    private static final double SHORT_POINT_NOISE = 0.05;
-    private static final double UNKNOWN_NOISE = 0.03;
-    private static final double SURE = 2;
+    /** A point's own error leaves out what differs from one point to the next. */
+    private static final double LEAST_NOISE = 0.01;
+    /** An error that is itself estimated, from ten batches, makes for Student's t with this many degrees of freedom. */
+    private static final int BATCH_FREEDOM = 9;
     /** Arrivals bunch differently in each point, which acts like an error in its rate, this large beside its throughput's. */
-    private static final double BUNCHING = 0.7;
+    private static final double BUNCHING = 0.6;
 
-    /** That shared error, beside the throughput error of the longest point near the limit. */
-    private static final double UNSEEN = 0.9;
+    /** The error that all points share (see {@link #unseen}), beside the throughput error of the longest point near the limit. */
+    private static final double UNSEEN = 0.8;
+    /** Its mean, in units of its size. Every point starts with an empty queue, which can only flatter the server. */
+    private static final double FLATTERY = 0.5;
 
     private static final double NEAR = 0.2;
-
-    private static final Set<Caveat> EXCUSABLE = Set.of(Caveat.TOO_SHORT, Caveat.GROWING_QUEUE, Caveat.FELL_BEHIND);
+    /** An error beyond this is that of a point on a cliff, and says nothing of its neighbours'. */
+    private static final double CLIFF_NOISE = 0.25;
+    /** However noisy the last point, the limit that it missed is put no further than this beyond it. */
+    private static final double PAST_THE_SWEEP = 1.25;
 
     private final Curve curve;
     private final Capacity capacity;
     private final boolean ownRates;
     private final boolean counted;
-    /** A rate that some point surely served. No lower one can have been too much, whatever a short point showed. */
-    private final double surelyServed;
+    private final Overload overload;
     /** The first point above the capacity that was not sustained. */
     private final @Nullable OperatingPoint beyond;
 
@@ -51,27 +50,21 @@ public final class CapacityEstimate {
     private CapacityEstimate(Curve curve, Capacity capacity) {
         this.curve = curve;
         this.capacity = capacity;
-        ownRates = curve.axis().equals(Axis.RATE) && curve.arrivals() != null;
+        ownRates = curve.hasOwnArrivals();
         counted =
                 !curve.axis().equals(Axis.RATE) && curve.throttled().stream().allMatch(point -> point.load() % 1 == 0);
-        surelyServed = !ownRates
-                ? 0
-                : curve.throttled().stream()
-                        .mapToDouble(point -> Objects.requireNonNullElse(point.requestsPerSecond(), 0.0)
-                                * Math.exp(-SURE * servedNoise(point)))
-                        .max()
-                        .orElse(0);
+        overload = new Overload(curve);
         beyond = curve.throttled().stream()
                 .filter(point -> point.load() > capacity.highestLoad()
                         && !point.caveats().isEmpty()
                         && !point.hidesTheServer())
-                .filter(point -> misses(point) || !isInconclusive(point))
+                .filter(point -> misses(point) || !overload.isInconclusive(point))
                 .findFirst()
                 .orElse(null);
         points = curve.throttled().stream()
                 .filter(point -> point.load() > 0
                         && (point.caveats().isEmpty()
-                                || (misses(point) && !isBehind(point) && !point.hidesTheServer())))
+                                || (misses(point) && !overload.isBehind(point) && !point.hidesTheServer())))
                 .toList();
     }
 
@@ -84,39 +77,50 @@ public final class CapacityEstimate {
         if (!bracketed || capacity.highestLoad() <= 0 || curve.axis().isServerSetting()) {
             return Optional.empty();
         }
-        double[] scatters =
-                capacity.slos().stream().mapToDouble(estimate::scatter).toArray();
-        return Optional.of(Estimate.resample(random -> estimate.draw(scatters, random)));
+        List<double[]> noises = capacity.slos().stream().map(estimate::noises).toList();
+        return Optional.of(Estimate.resample(random -> estimate.draw(noises, random)));
     }
 
     private boolean misses(OperatingPoint point) {
-        return capacity.slos().stream().anyMatch(slo -> latencyMs(point, slo) > slo.limitMs());
+        return point.misses(capacity.slos());
     }
 
     private static double latencyMs(OperatingPoint point, Slo slo) {
         return point.latenciesMs().getOrDefault(slo.latency(), 0.0);
     }
 
-    private boolean isBehind(OperatingPoint point) {
-        Double served = point.requestsPerSecond();
-        return curve.axis().equals(Axis.RATE)
-                && served != null
-                && point.load() > surelyServed
-                && !point.caveats().isEmpty()
-                && !point.caveats().contains(Caveat.FAILURES)
-                && served < point.load() * (point.isOverloaded() ? 1 - servedNoise(point) : PLAINLY_BEHIND);
+    /** The error of each point's log latency. */
+    private double[] noises(Slo slo) {
+        double scatter = scatter(slo);
+        double[] own = points.stream()
+                .mapToDouble(point -> Math.max(
+                        LEAST_NOISE,
+                        Math.log1p(point.relativeError(slo.latency()).orElse(scatter))))
+                .toArray();
+        return !isInSteps(slo)
+                ? own
+                : IntStream.range(0, own.length)
+                        .mapToDouble(
+                                i -> Math.max(own[i], noiseNear(points.get(i).load(), own)))
+                        .toArray();
     }
 
-    /** In a short point of our own, a queue may have grown only because more requests arrived than usual. */
-    private boolean isInconclusive(OperatingPoint point) {
-        return !isBehind(point)
-                && (ownRates ? EXCUSABLE : Set.of(Caveat.TOO_SHORT, Caveat.UNVERIFIED)).containsAll(point.caveats());
+    /**
+     * A closed loop's TTFT is a whole number of the server's steps, so its percentiles jump, and a point that sits between
+     * two jumps shows no error at all. Its streams also start together, and every point carries some of that wave.
+     */
+    private boolean isInSteps(Slo slo) {
+        return curve.axis().equals(Axis.CONCURRENCY)
+                && slo.latency().metric() == Latency.Metric.TTFT
+                && slo.latency().statistic().isPercentile();
     }
 
-    private double servedNoise(OperatingPoint point) {
-        return Math.max(
-                point.relativeThroughputError().orElse(curve.origin() == Origin.EXACT ? 0 : UNKNOWN_NOISE),
-                point.caveats().contains(Caveat.TOO_SHORT) ? SHORT_POINT_NOISE : 0);
+    private double noiseNear(double load, double[] noises) {
+        return Math.sqrt(IntStream.range(0, noises.length)
+                .filter(i -> Math.abs(Math.log(points.get(i).load() / load)) < NEAR)
+                .mapToDouble(i -> Math.pow(Math.min(noises[i], CLIFF_NOISE), 2))
+                .average()
+                .orElse(0));
     }
 
     private double scatter(Slo slo) {
@@ -129,31 +133,26 @@ public final class CapacityEstimate {
                                 .toArray());
     }
 
-    private double draw(double[] scatters, RandomGenerator random) {
+    private double draw(List<double[]> noises, RandomGenerator random) {
         double ceiling = ceiling(random);
-        // With nothing measured beyond the last point, its own noise says how far past it the limit may lie.
-        double load = beyond == null && ownRates
-                ? ceiling
-                        * Math.exp(Math.abs(
-                                points.getLast().relativeThroughputError().orElse(0) * random.nextGaussian()))
-                : ceiling;
-        for (int i = 0; i < scatters.length; i++) {
+        double load = ceiling;
+        for (int i = 0; i < noises.size(); i++) {
             Slo slo = capacity.slos().get(i);
             var levels = new ArrayList<Level>();
-            for (OperatingPoint point : points) {
+            double wave = isInSteps(slo) ? noiseNear(capacity.highestLoad(), noises.get(i)) * random.nextGaussian() : 0;
+            for (int at = 0; at < points.size(); at++) {
+                OperatingPoint point = points.get(at);
                 double carried = carriedLoad(point, random);
-                double noise = Math.max(
-                        LEAST_NOISE,
-                        Math.log1p(point.relativeError(slo.latency()).orElse(scatters[i])));
-                if (latencyMs(point, slo) > 0 && (beyond == null || !isBehind(beyond) || carried < ceiling)) {
+                double noise = noises.get(i)[at];
+                if (latencyMs(point, slo) > 0 && (beyond == null || !overload.isBehind(beyond) || carried < ceiling)) {
                     levels.add(new Level(
                             carried,
-                            Math.log(latencyMs(point, slo) / slo.limitMs()) + noise * random.nextGaussian(),
+                            Math.log(latencyMs(point, slo) / slo.limitMs()) + wave + noise * student(random),
                             weight(point, noise)));
                 }
             }
             levels.sort(Comparator.comparingDouble(Level::load));
-            if (beyond != null && isBehind(beyond)) {
+            if (beyond != null && overload.isBehind(beyond)) {
                 // In overload a queue grows for ever, but the pace of the tokens is that of a full server.
                 boolean queues = List.of(Latency.Metric.TTFT, Latency.Metric.E2E)
                         .contains(slo.latency().metric());
@@ -164,9 +163,22 @@ public final class CapacityEstimate {
                                 : Math.log(Math.max(1e-9, latencyMs(beyond, slo) / slo.limitMs())),
                         1));
             }
-            load = Math.min(load, Crossing.draw(levels, random).orElse(load));
+            load = Math.min(load, Crossing.draw(levels, random).orElseGet(() -> beyondAll(levels, slo)));
         }
-        return counted ? Math.floor(load) : load * Math.exp(unseen(load) * random.nextGaussian());
+        return counted ? Math.floor(load) : load * Math.exp(unseen(load) * (random.nextGaussian() - FLATTERY));
+    }
+
+    /** In a draw where no level is over a limit that a point did miss, the latency goes on in proportion to the load. */
+    private double beyondAll(List<Level> levels, Slo slo) {
+        return levels.isEmpty() || points.stream().noneMatch(point -> point.misses(List.of(slo)))
+                ? Double.POSITIVE_INFINITY
+                : levels.getLast().load() * Math.exp(Math.abs(levels.getLast().logLatency()));
+    }
+
+    /** Bailey's method. */
+    private static double student(RandomGenerator random) {
+        double radius = Math.sqrt(BATCH_FREEDOM * (Math.pow(1 - random.nextDouble(), -2.0 / BATCH_FREEDOM) - 1));
+        return radius * Math.cos(Math.PI * random.nextDouble());
     }
 
     /** Short points all miss the same rare queues, so part of their error does not average out. */
@@ -199,13 +211,13 @@ public final class CapacityEstimate {
     /** The most that can be sustained, whatever the latency. */
     private double ceiling(RandomGenerator random) {
         if (beyond == null) {
-            return points.getLast().load();
+            return PAST_THE_SWEEP * points.getLast().load();
         }
-        if (isBehind(beyond)) {
-            double served = Objects.requireNonNull(beyond.requestsPerSecond())
-                    * Math.exp(servedNoise(beyond) * random.nextGaussian());
-            double sustained =
-                    ownRates ? Math.max(surelyServed, carriedLoad(capacity.point(), random)) : capacity.load();
+        if (overload.isBehind(beyond)) {
+            double served = overload.drawServed(beyond, random);
+            double sustained = ownRates
+                    ? Math.max(overload.surelyServed(), carriedLoad(capacity.point(), random))
+                    : capacity.load();
             return Math.min(beyond.load(), Math.max(served, sustained));
         }
         // If its latency explains the point, that is what places the limit; otherwise nothing does.

@@ -2,9 +2,11 @@ package dev.kneecap.analysis.knee;
 
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Position;
+import dev.kneecap.analysis.stats.Scatter;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.ToDoubleBiFunction;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 
@@ -14,7 +16,9 @@ final class PowerInterval {
     private static final double SHARP_FALL = 0.6;
 
     /** Standard errors by which the top must clear both ends. It is high because the best of many points is lucky. */
-    private static final double SURE = 3.3;
+    private static final double SURE = 3;
+    /** Standard errors by which the top's better neighbour must clear them too. */
+    private static final double BORNE_OUT = 1;
 
     private PowerInterval() {}
 
@@ -36,12 +40,26 @@ final class PowerInterval {
                 .max(Comparator.comparingDouble(i -> powers[i]))
                 .orElseThrow();
 
-        boolean standsOut = IntStream.of(0, powers.length - 1)
-                .allMatch(end -> Math.log(powers[best] / powers[end]) > SURE * Math.hypot(noises[best], noises[end]));
+        boolean standsOut = IntStream.of(0, powers.length - 1).allMatch(end -> clears(best, end, powers, noises));
         return standsOut
                 ? Optional.ofNullable(Estimate.resample(random -> draw(loads, powers, noises, random))
                         .interval())
                 : Optional.empty();
+    }
+
+    /** One bad point can make a top, or a fall at the last load. Unless the fall is sharp, a second must bear it out. */
+    private static boolean clears(int best, int end, double[] powers, double[] noises) {
+        ToDoubleBiFunction<Integer, Integer> errorsAbove =
+                (high, low) -> Math.log(powers[high] / powers[low]) / Math.hypot(noises[high], noises[low]);
+        if (!(errorsAbove.applyAsDouble(best, end) > SURE)) {
+            return false;
+        }
+        if (Math.log(powers[best] / powers[end]) > SHARP_FALL) {
+            return true;
+        }
+
+        int runnerUp = powers[best - 1] > powers[best + 1] ? best - 1 : best + 1;
+        return end != best + 1 && errorsAbove.applyAsDouble(runnerUp, end) > BORNE_OUT;
     }
 
     private static double draw(double[] loads, double[] measured, double[] noises, RandomGenerator random) {

@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import org.apache.commons.math3.linear.ArrayRealVector;
 import org.apache.commons.math3.stat.StatUtils;
 import org.apache.commons.math3.stat.regression.SimpleRegression;
 
@@ -25,6 +26,8 @@ public final class SaturationFit {
     private static final double MISFIT = 0.008;
 
     private static final double MISFIT_PER_LOG_GAP = 0.03;
+    /** Past its peak throughput may fall in any way, and each of the shapes' declines is about twice the last. */
+    private static final double MISFIT_PER_LOG_FALL = 0.15;
     /** Saturation lies above any load that gave less than this share of the highest throughput, on the way up. */
     private static final double PLAINLY_UNSATURATED = 0.5;
 
@@ -59,13 +62,17 @@ public final class SaturationFit {
                 .mapToDouble(reading -> Math.log(reading.throughput()))
                 .toArray();
         double highest = StatUtils.max(logThroughputs);
+        int peak = new ArrayRealVector(logThroughputs, false).getMaxIndex();
         weights = new double[logLoads.length];
         Arrays.setAll(
                 weights,
                 i -> 1
                         / (Math.pow(Objects.requireNonNullElse(readings.get(i).relativeError(), UNKNOWN_NOISE), 2)
                                 + Math.pow(MISFIT, 2)
-                                + Math.pow(MISFIT_PER_LOG_GAP * (highest - logThroughputs[i]), 2)));
+                                + Math.pow(
+                                        (i > peak ? MISFIT_PER_LOG_FALL : MISFIT_PER_LOG_GAP)
+                                                * (highest - logThroughputs[i]),
+                                        2)));
         trust = readings.stream().allMatch(reading -> reading.relativeError() != null)
                 ? TRUST_IN_STATED
                 : TRUST_IN_ASSUMED;

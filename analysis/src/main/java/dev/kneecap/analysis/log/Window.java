@@ -1,5 +1,6 @@
 package dev.kneecap.analysis.log;
 
+import dev.kneecap.analysis.stats.Column;
 import java.util.Map;
 
 /**
@@ -21,6 +22,16 @@ public record Window(
     /** Whether something at this time came after the warm-up. False for NaN. */
     public boolean isAfterStart(double seconds) {
         return startSeconds == 0 ? seconds >= 0 : seconds > startSeconds;
+    }
+
+    /** How many requests have this time of theirs inside it. */
+    public int count(RequestLog log, Field time) {
+        Column times = log.column(time);
+        int count = 0;
+        for (int id = 0; id < log.size(); id++) {
+            count += contains(times.get(id)) ? 1 : 0;
+        }
+        return count;
     }
 
     public boolean contains(double seconds) {

@@ -2,6 +2,7 @@ package dev.kneecap.analysis.metrics;
 
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.analysis.log.Field;
 import dev.kneecap.analysis.log.RequestLog;
 import dev.kneecap.analysis.log.Window;
 import dev.kneecap.analysis.stats.Summary;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param throughputError its standard error, from batch means
  * @param servedRate requests a second, counting a request in part when part of its reply arrived in the window, so
  *     that long replies do not lower it
+ * @param arrivalRate the requests a second that really came due in the window
  * @param latenciesMs the figures for curves and SLOs, in which failed and unfinished requests count
  * @param latencyErrorsMs their standard errors, from batch means
  * @param unsupported those of them that rest on too few requests
@@ -30,6 +32,7 @@ public record Metrics(
         double throughput,
         @Nullable Double throughputError,
         double servedRate,
+        double arrivalRate,
         Map<Latency, Double> latenciesMs,
         Map<Latency, Double> latencyErrorsMs,
         Set<Latency> unsupported,
@@ -49,6 +52,7 @@ public record Metrics(
                 rates.throughput(),
                 rates.throughputError(),
                 rates.servedRate(),
+                window.seconds() > 0 ? window.count(log, Field.DUE_SECONDS) / window.seconds() : 0,
                 perRequest.latenciesMs(),
                 perRequest.errorsMs(),
                 perRequest.unsupported(),
@@ -76,6 +80,7 @@ public record Metrics(
                 jobsPerSecond,
                 null,
                 jobsPerSecond,
+                jobsPerSecond,
                 latenciesMs,
                 Map.of(),
                 Set.of(),
@@ -93,6 +98,7 @@ public record Metrics(
                 throughput,
                 error * throughput,
                 servedRate,
+                arrivalRate,
                 latenciesMs,
                 errorsMs,
                 unsupported,

@@ -2,10 +2,13 @@ package dev.kneecap.analysis.point;
 
 import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.load.Load;
+import dev.kneecap.analysis.log.Field;
 import dev.kneecap.analysis.log.RequestLog;
+import dev.kneecap.analysis.log.Window;
 import dev.kneecap.analysis.metrics.Metrics;
 import dev.kneecap.analysis.metrics.Stability;
 import dev.kneecap.analysis.metrics.View;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Set;
 
@@ -17,10 +20,14 @@ public final class Caveats {
     /** Below this share of the requests, a 429 or a wait for the in-flight cap did not shape the point. */
     private static final double NEGLIGIBLE_SHARE = 0.01;
 
+    private static final double FILLING_SHARE = 0.25;
+    private static final Set<Caveat> NOT_SUSTAINED = Set.of(Caveat.FELL_BEHIND, Caveat.GROWING_QUEUE, Caveat.TOO_SHORT);
+
     private Caveats() {}
 
     /** @param cutShort whether the point was interrupted, or ended before its warm-up did */
-    static Set<Caveat> of(PointPlan plan, RequestLog log, Metrics metrics, int heldByCap, boolean cutShort) {
+    static Set<Caveat> of(
+            PointPlan plan, RequestLog log, Window window, Metrics metrics, int heldByCap, boolean cutShort) {
         Set<Caveat> caveats = EnumSet.noneOf(Caveat.class);
         int successes = metrics.requests(View.SUCCESSFUL);
         int errors = metrics.requests(View.ERRORED);
@@ -44,7 +51,18 @@ public final class Caveats {
         }
         if (plan.load() instanceof Load.Rate || plan.load() instanceof Load.Replay) {
             Stability.judge(log, plan.timing().rampUpSeconds()).ifPresent(caveats::add);
+            if (!Collections.disjoint(caveats, NOT_SUSTAINED) && isFilling(log, window, metrics)) {
+                caveats.add(Caveat.STILL_FILLING);
+            }
         }
         return caveats;
+    }
+
+    /** Whether much of what the server fell short by went into a growing batch, and not into its queue. */
+    private static boolean isFilling(RequestLog log, Window window, Metrics metrics) {
+        double served = metrics.servedRate() * window.seconds();
+        double shortfall = metrics.arrivalRate() * window.seconds() - served;
+        return shortfall > Math.sqrt(served) / 2
+                && window.count(log, Field.FIRST_TOKEN_SECONDS) - served > FILLING_SHARE * shortfall;
     }
 }

@@ -66,7 +66,7 @@ public final class Curves {
     }
 
     /** A short point can hide a growing queue, but not a rate above all that the server served when it was pushed harder. */
-    public static boolean isBeyondTheServer(OperatingPoint rate, List<OperatingPoint> all) {
+    private static boolean isBeyondTheServer(OperatingPoint rate, List<OperatingPoint> all) {
         return rate.caveats().isEmpty()
                 && all.stream().anyMatch(other -> other.load() > rate.load() && other.isOverloaded())
                 && all.stream()

@@ -271,7 +271,8 @@ public final class Driver implements Replies {
         Window measured = Objects.requireNonNull(window, "the point has not ended");
         Metrics metrics = Metrics.of(log, measured, plan.objectives().slos());
         boolean unsettled = settling != null && (settling.windowStart().isEmpty() || settling.isInconclusive());
-        Set<Caveat> caveats = Caveats.of(plan, log, metrics, heldByCap, warmingUp || interrupted || unsettled);
+        Set<Caveat> caveats =
+                Caveats.of(plan, log, measured, metrics, heldByCap, warmingUp || interrupted || unsettled);
         caveats.addAll(known);
         var requests = new EnumMap<Status, Integer>(Status.class);
         for (Status status : Status.values()) {

@@ -4,6 +4,7 @@ import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.curve.Origin;
+import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.log.RequestRecord;
 import dev.kneecap.analysis.log.Status;
 import dev.kneecap.analysis.metrics.Metrics;
@@ -88,8 +89,23 @@ public record Measurement(
                 metrics.latenciesMs(),
                 metrics.unsupported(),
                 caveats,
-                metrics.throughputError(),
+                throughputError(),
                 server.preemptions(),
                 metrics.latencyErrorsMs());
+    }
+
+    /**
+     * A server that keeps up serves what happens to arrive, and the noise in that count is known. Batch means fall short
+     * of it near the server's limit, where a queue smooths the batches but not their total.
+     */
+    private @Nullable Double throughputError() {
+        Double measured = metrics.throughputError();
+        double served = metrics.servedRate() * (windowEndSeconds - windowStartSeconds);
+        if (measured == null || served <= 0 || !(plan.load() instanceof Load.Rate rate)) {
+            return measured;
+        }
+        double noise = 1 / Math.sqrt(served * rate.arrivals().burstiness());
+        boolean keptUp = caveats.isEmpty() || metrics.servedRate() > metrics.arrivalRate() * Math.exp(-2 * noise);
+        return keptUp ? Math.max(measured, noise * metrics.throughput()) : measured;
     }
 }

@@ -6,6 +6,7 @@ import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.load.Pacer;
 import dev.kneecap.analysis.log.Reply;
 import dev.kneecap.analysis.log.RequestLog;
+import dev.kneecap.analysis.stop.Limits;
 import dev.kneecap.analysis.stop.Rule;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -62,6 +63,7 @@ final class Settling {
 
     private final Rule.Settled rule;
     private final Load load;
+    private final double allowedSeconds;
     private final List<Slo> slos;
     private final List<Latency.Metric> watched;
     private final RequestLog log;
@@ -74,11 +76,13 @@ final class Settling {
     private int batchScale = 1;
     private int warmUpBatches;
     private boolean gaveUp;
+    private boolean settled;
 
     Settling(Rule.Settled rule, PointPlan plan, RequestLog log) {
         this.rule = rule;
         this.log = log;
         load = plan.load();
+        allowedSeconds = Math.min(rule.seconds(), Limits.of(plan.constraints()).latestEndSeconds());
         slos = plan.objectives().slos();
         watched = Stream.concat(slos.stream().map(slo -> slo.latency().metric()), Stream.of(Latency.Metric.E2E))
                 .toList();
@@ -128,15 +132,24 @@ final class Settling {
             batchScale *= 2;
             warmUpBatches /= 2;
         }
-        if (ended < (rule.dropsMisses() ? GIVE_UP_SHARE : 1) * rule.minRequests()) {
-            return false;
-        }
-        if (rule.dropsMisses() && plainlyMissesAnSlo()) {
+        boolean begun = ended >= GIVE_UP_SHARE * rule.minRequests() || now >= GIVE_UP_SHARE * allowedSeconds;
+        if (begun && rule.dropsMisses() && plainlyMissesAnSlo()) {
             gaveUp = load instanceof Load.Open;
+            settled = true;
             warmUpBatches = batches() - 2;
             return true;
         }
-        return batches() >= MIN_BATCHES && isPrecise();
+        boolean precise = batches() >= MIN_BATCHES && isPrecise();
+        settled = precise && (rule.dropsMisses() ? begun : ended >= rule.minRequests());
+        if (!settled) {
+            // A point that its time ends must not be judged on its last few batches alone.
+            warmUpBatches = Math.min(warmUpBatches, batches() / 2);
+        }
+        return settled || isOutOfTime(now);
+    }
+
+    private boolean isOutOfTime(double now) {
+        return batches() >= 1 && now + (now - marks.get(batches() - 1).seconds()) / 2 >= rule.seconds();
     }
 
     private boolean plainlyMissesAnSlo() {
@@ -166,9 +179,7 @@ final class Settling {
             return false;
         }
         if (load instanceof Load.Open) {
-            double offered = (marks.getLast().sent() - marks.get(warmUpBatches).sent())
-                    / (marks.getLast().seconds() - marks.get(warmUpBatches).seconds());
-            if (Math.abs(offered / load.value() - 1) > MAX_RATE_MISS) {
+            if (Math.abs(offeredShare() - 1) > MAX_RATE_MISS) {
                 return false;
             }
             // With more in flight than this, nobody could tell whether the rate is sustained.
@@ -177,6 +188,12 @@ final class Settling {
         }
         return measured >= rule.enoughRequests()
                 || (slos.isEmpty() ? relativeError(throughputs) <= rule.precision() : areKnown(latencies));
+    }
+
+    /** The rate at which requests really arrived in the window, over the one asked for. */
+    private double offeredShare() {
+        Mark first = marks.get(warmUpBatches);
+        return (marks.getLast().sent() - first.sent()) / (marks.getLast().seconds() - first.seconds()) / load.value();
     }
 
     /** Whether each promised latency, or without promises the whole one, is precise or plainly inside its limit. */
@@ -248,8 +265,11 @@ final class Settling {
         return batches() == 0;
     }
 
-    /** Whether a rate was dropped for missing an SLO, or cut off by a budget, before it could show whether it is sustained. */
+    /** Whether the point was dropped for missing an SLO, or ran out of time, before it could show that its load is sustained. */
     boolean isInconclusive() {
-        return gaveUp || (load instanceof Load.Open && log.size() < GIVE_UP_SHARE * rule.minRequests());
+        if (settled) {
+            return gaveUp;
+        }
+        return load instanceof Load.Open && (batches() < MIN_BATCHES || offeredShare() < 1 - MAX_RATE_MISS);
     }
 }

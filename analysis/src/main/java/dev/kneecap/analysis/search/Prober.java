@@ -111,6 +111,13 @@ public final class Prober {
                 "the run used up its %,.0f seconds (--max-total-seconds)".formatted(budget.seconds()));
     }
 
+    /** Ends the run because what is left of its time is too little for a point. */
+    public void giveUpTime() {
+        if (halt == null) {
+            halt = outOfTime();
+        }
+    }
+
     /** Goes on although the last point halted the run, if it did so for this cause. */
     public void overrule(Halt.Cause cause) {
         if (halt != null && halt.cause() == cause) {

@@ -12,6 +12,8 @@ import org.apache.commons.math3.stat.descriptive.SummaryStatistics;
  */
 public final class BatchMeans {
     private static final int BATCHES = 10;
+    /** How many errors either way a quantile's is read from. A nearer look would miss a jump in the tail. */
+    private static final double REACH = 2;
 
     private final Sample sample;
     private final double[] quantiles;
@@ -70,8 +72,8 @@ public final class BatchMeans {
     public double errorOfQuantile(double quantile) {
         double independent = Math.sqrt(quantile * (1 - quantile) / sample.observations());
         double share = Math.max(independent, error(sharesAbove.get(Arrays.binarySearch(quantiles, quantile))));
-        double low = Math.max(0, quantile - share);
-        double high = Math.min(1, quantile + share);
+        double low = Math.max(0, quantile - REACH * share);
+        double high = Math.min(1, quantile + REACH * share);
         return share
                 * (sample.valueAtWeight(high * sample.weight()) - sample.valueAtWeight(low * sample.weight()))
                 / (high - low);

@@ -52,9 +52,11 @@ public sealed interface Rule {
      * @param precision the standard error wanted, as a share of the throughput
      * @param enoughRequests a steady window with this many ends the point, however noisy it is
      * @param maxRequests the most that it may send
+     * @param seconds the time that it is allowed; it ends with the batch that ends nearest to that
      * @param dropsMisses whether plainly missing an SLO ends it too
      */
-    record Settled(double precision, int minRequests, int enoughRequests, int maxRequests, boolean dropsMisses)
+    record Settled(
+            double precision, int minRequests, int enoughRequests, int maxRequests, double seconds, boolean dropsMisses)
             implements Rule {}
 
     record MaxErrors(int count) implements Rule {}

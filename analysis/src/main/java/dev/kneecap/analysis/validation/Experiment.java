@@ -6,6 +6,7 @@ import dev.kneecap.analysis.Keyed;
 public enum Experiment implements Keyed {
     KNEE_SEARCH("Searches for the knee, at 3% noise on formulas", 0.1),
     CAPACITY_SEARCH("Searches for the capacity under an SLO", 0.05),
+    HURRIED_SEARCH("Searches for the capacity, given three minutes of the server's time", 0.1),
     FINDER("Finders on fixed sweeps, with noise of 1% to 6% and some outliers", 0.1),
     LONGER_SWEEP("How far the answer moves when a sweep goes four times as far along its plateau", 0.05);
 
@@ -15,6 +16,10 @@ public enum Experiment implements Keyed {
     Experiment(String title, double tolerance) {
         this.title = title;
         this.tolerance = tolerance;
+    }
+
+    boolean isForCapacity() {
+        return this == CAPACITY_SEARCH || this == HURRIED_SEARCH;
     }
 
     public String title() {

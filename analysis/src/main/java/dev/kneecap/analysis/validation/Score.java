@@ -62,8 +62,8 @@ public record Score(
         return groups.entrySet().stream()
                 .map(group -> of(group.getKey().group(), group.getValue()))
                 // Capacity is searched for on one family only.
-                .filter(score -> score.experiment() != Experiment.CAPACITY_SEARCH
-                        || !score.group().equals(Family.SIMULATED.key()))
+                .filter(score ->
+                        !score.experiment().isForCapacity() || !score.group().equals(Family.SIMULATED.key()))
                 .sorted(Comparator.comparing(Score::experiment)
                         .thenComparingInt(score -> methods.indexOf(score.method())))
                 .toList();

@@ -9,6 +9,7 @@ import dev.kneecap.analysis.curve.Wall;
 import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.knee.Estimate;
 import dev.kneecap.analysis.knee.SegmentedKnee;
+import dev.kneecap.analysis.metrics.Objectives;
 import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.point.Phase;
 import dev.kneecap.analysis.point.PointPlan;
@@ -42,7 +43,8 @@ public final class Trials {
     private static final String RAMP = "Benchmark Runner";
     private static final KneeSearch GUIDELLM = new KneeSearch(List.of(1, 5, 10, 20, 40, 80, 160), true, 5, 5);
     private static final PointTemplate GUIDELLM_POINTS = PointTemplate.of(new Rule.MaxDuration(60));
-    private static final double RAMP_SECONDS = 3600;
+    private static final Budget RAMP_BUDGET = new Budget(3600, Long.MAX_VALUE);
+    private static final Budget HURRY = new Budget(180, Long.MAX_VALUE);
     private static final int MIN_TURN_REQUESTS = 20;
 
     private final KnownServer server;
@@ -101,7 +103,7 @@ public final class Trials {
     }
 
     public void ofKneeSearches() {
-        Prober prober = prober(PointTemplate.of(), Budget.UNLIMITED);
+        Prober prober = prober(PointTemplate.of(), List.of(), Budget.UNLIMITED);
         var auto =
                 (AutoResult) AutoSearch.of(server.knob(), List.of()).run(prober).orElseThrow();
         add(
@@ -114,7 +116,7 @@ public final class Trials {
         if (server.knob().isRate()) {
             return;
         }
-        prober = prober(GUIDELLM_POINTS, Budget.UNLIMITED);
+        prober = prober(GUIDELLM_POINTS, List.of(), Budget.UNLIMITED);
         var knee = (KneeConclusion) GUIDELLM.run(prober).orElseThrow();
         Double ownTruth = SegmentedKnee.fit(
                         Reading.of(server.denseSweep(GUIDELLM.initialStreams().getLast())))
@@ -128,27 +130,33 @@ public final class Trials {
                 prober.measurements());
         // Only a curve that turns back has one load of peak throughput.
         if (server.family() == Family.BACKWARD) {
-            ofRamp(Experiment.KNEE_SEARCH, List.of(), server.peakLoad());
+            ofRamp(Experiment.KNEE_SEARCH, List.of(), server.peakLoad(), RAMP_BUDGET);
         }
     }
 
     public void ofCapacitySearches(Slo slo) {
         double truth = server.capacity(slo);
-        Prober prober = prober(PointTemplate.of(), Budget.UNLIMITED);
+        ofAuto(Experiment.CAPACITY_SEARCH, slo, truth, Budget.UNLIMITED);
+        ofRamp(Experiment.CAPACITY_SEARCH, List.of(slo), truth, RAMP_BUDGET);
+        ofAuto(Experiment.HURRIED_SEARCH, slo, truth, HURRY);
+        ofRamp(Experiment.HURRIED_SEARCH, List.of(slo), truth, HURRY);
+    }
+
+    private void ofAuto(Experiment experiment, Slo slo, double truth, Budget budget) {
+        Prober prober = prober(PointTemplate.of(), List.of(slo), budget);
         var auto = (AutoResult)
                 AutoSearch.of(server.knob(), List.of(slo)).run(prober).orElseThrow();
         add(
-                Experiment.CAPACITY_SEARCH,
+                experiment,
                 AUTO,
                 labels(List.of(slo)),
                 OptionalDouble.of(truth),
                 Optional.ofNullable(auto.findings()).map(Findings::capacityEstimate),
                 prober.measurements());
-        ofRamp(Experiment.CAPACITY_SEARCH, List.of(slo), truth);
     }
 
     /** With its defaults, but for Poisson arrivals and a lower bound that a slow server can hold. */
-    private void ofRamp(Experiment experiment, List<Slo> slos, double truth) {
+    private void ofRamp(Experiment experiment, List<Slo> slos, double truth, Budget budget) {
         boolean rate = server.knob().isRate();
         var tune = new AutoTune(
                 server.knob(),
@@ -160,7 +168,7 @@ public final class Trials {
                 rate ? 30 : 10,
                 0,
                 true);
-        Prober prober = prober(PointTemplate.of(), new Budget(RAMP_SECONDS, Long.MAX_VALUE));
+        Prober prober = prober(PointTemplate.of(), slos, budget);
         Rung answer = ((RampResult) tune.run(prober).orElseThrow()).answer();
         add(
                 experiment,
@@ -178,9 +186,9 @@ public final class Trials {
                 .toList();
     }
 
-    private Prober prober(PointTemplate points, Budget budget) {
+    private Prober prober(PointTemplate points, List<Slo> slos, Budget budget) {
         long seed = random.nextLong();
-        var template = new PointTemplate(points.constraints(), points.timing(), seed, 0, points.objectives());
+        var template = new PointTemplate(points.constraints(), points.timing(), seed, 0, new Objectives(slos, 0));
         return new Prober(server.target(Conditions.USUAL, seed), template, budget);
     }
 

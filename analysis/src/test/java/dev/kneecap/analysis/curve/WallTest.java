@@ -41,6 +41,12 @@ class WallTest {
     }
 
     @Test
+    void aSpikeOnThePlateauNeitherHidesNorRaisesIt() {
+        assertThat(Wall.of(doubling(10, 20, 40, 40, 30, 40)).plateau()).isEqualTo(40);
+        assertThat(Wall.of(doubling(10, 20, 40, 40, 54, 40)).plateau()).isEqualTo(40);
+    }
+
+    @Test
     void aShelfThatRisesAgainIsNoWall() {
         assertThat(Wall.of(doubling(40, 40, 40, 40, 40, 40, 40, 50)).found()).isFalse();
     }

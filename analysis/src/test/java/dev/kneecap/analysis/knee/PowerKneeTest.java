@@ -13,6 +13,7 @@ import dev.kneecap.analysis.curve.TestCurves;
 import dev.kneecap.analysis.curve.Tradeoff;
 import java.util.List;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -59,6 +60,18 @@ class PowerKneeTest {
                 point(4, 20, 900, Caveat.CLIENT_LIMITED)));
         assertThat(knee.knee()).isEqualTo(2);
         assertThat(knee.bracketed()).isFalse();
+    }
+
+    @Test
+    void oneBadPointOnARisingCurveMakesNoTop() {
+        for (int bad : List.of(8, 10)) {
+            double factor = bad == 10 ? 0.7 : 1.6;
+            assertThat(find(IntStream.rangeClosed(1, 10)
+                                    .mapToObj(load -> point(load, load * (load == bad ? factor : 1), 100))
+                                    .toList())
+                            .interval())
+                    .isNull();
+        }
     }
 
     @Test

@@ -26,7 +26,7 @@ public enum Reference implements Keyed {
     SCORECARD;
 
     /** A seed that no method was tuned on. */
-    private static final long SCORECARD_SEED = 2027;
+    private static final long SCORECARD_SEED = 2028;
 
     private static final String QUEUE_RATES = "kind=poisson,rate=1,2,3,4,5,6,7,8,9";
     private static final String STREAMS = "kind=concurrent,streams=1,8,16,32,48,64,96,128,192,256";

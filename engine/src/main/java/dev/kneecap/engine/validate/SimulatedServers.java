@@ -41,10 +41,14 @@ final class SimulatedServers {
 
     private final Target simulator;
     private final double farStreams;
+    /** Each server has its own, so that the luck of the long runs does not tilt every score the same way. */
+    private final long truthSeed;
+
     private final RandomGenerator random;
 
     SimulatedServers(Limit limit, RandomGenerator random) {
         this.random = random;
+        truthSeed = random.nextLong();
         double prompt = limit == Limit.COMPUTE
                 ? Formulas.logUniform(random, 1500, 3000)
                 : Formulas.logUniform(random, 128, 1000);
@@ -103,7 +107,7 @@ final class SimulatedServers {
 
     private OperatingPoint longRun(Load load, int requests) {
         return simulator
-                .measure(Simulation.sized(PointPlan.of(load), requests).withSeed(0))
+                .measure(Simulation.sized(PointPlan.of(load), requests).withSeed(truthSeed))
                 .operatingPoint();
     }
 }

@@ -54,6 +54,17 @@ class ValidationTest {
                         .right());
     }
 
+    @Test
+    void inAHurryTheCapacitySearchStillBeatsTheRampAndKnowsHowSureItIs() {
+        Score ours = of(Experiment.HURRIED_SEARCH, AUTO, Score.ALL);
+        assertThat(ours.right())
+                .isGreaterThan(0.6)
+                .isGreaterThan(of(Experiment.HURRIED_SEARCH, "Benchmark Runner", Score.ALL)
+                        .right());
+        assertThat(ours.coverage()).isGreaterThan(0.75);
+        assertThat(ours.serverSeconds()).isLessThanOrEqualTo(180);
+    }
+
     @ParameterizedTest
     @CsvSource({
         "KNEE_SEARCH, Kneecap auto",

@@ -1,12 +1,8 @@
 package dev.kneecap.analysis.search.auto;
 
-import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Slo;
-import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.load.Load;
-import dev.kneecap.analysis.point.Curves;
-import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.point.PointPlan;
 import dev.kneecap.analysis.point.Timing;
 import dev.kneecap.analysis.search.Conclusion;
@@ -21,7 +17,6 @@ import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalDouble;
 
 /**
  * The settings of the search. With SLOs it looks for the capacity first.
@@ -51,11 +46,7 @@ public record AutoSearch(
     public static final int DEFAULT_MIN_REQUESTS = 16;
     public static final int DEFAULT_POINT_REQUESTS = 20_000;
 
-    private static final double START_STREAMS = 4;
-    /** A rate search starts where about this many requests would be in flight. */
-    private static final double START_IN_FLIGHT = 2;
-
-    private static final int SCOUT_REQUESTS = 2;
+    private static final int ALONE_REQUESTS = 2;
     /** On a fast server a few requests are over before its queue or its arrivals have shown their habits. */
     private static final double MIN_RATE_SECONDS = 5;
 
@@ -83,65 +74,7 @@ public record AutoSearch(
 
     @Override
     public Optional<Conclusion> run(Prober prober) {
-        OptionalDouble start = start(prober);
-        Optional<Probe> next = start.stream().mapToObj(Probe::scout).findFirst();
-        Findings findings = null;
-        var preciseLoads = new ArrayList<Double>();
-        AutoResult.Stop stop = AutoResult.Stop.HALTED;
-        var points = new ArrayList<Measurement>();
-        boolean retried = false;
-        while (next.isPresent()) {
-            Probe probe = next.get();
-            Optional<Measurement> point =
-                    prober.measure(knob.at(allowed(probe.load())), plan -> sized(plan, probe.effort()));
-            if (point.isEmpty()) {
-                break;
-            }
-            points.add(point.get());
-            findings = Findings.of(Curves.of(points).getFirst(), latency, slos);
-            if (probe.effort() >= 1) {
-                preciseLoads.add(allowed(probe.load()));
-            }
-            // A client that fell behind gets one more try, as it may have been a hiccup of its machine.
-            boolean hidden = point.get().operatingPoint().hidesTheServer();
-            boolean retry = point.get().caveats().contains(Caveat.CLIENT_LIMITED) && !retried;
-            retried = retry;
-            next = retry
-                    ? next
-                    : hidden && isLowest(point.get(), points)
-                            ? Optional.empty()
-                            : next(findings, start.orElseThrow(), preciseLoads);
-            if (next.isEmpty() || points.size() == maxPoints) {
-                boolean limited = findings.curve().throttled().getLast().hidesTheServer();
-                stop = next.isPresent()
-                        ? AutoResult.Stop.OUT_OF_POINTS
-                        : limited ? AutoResult.Stop.LIMITED : AutoResult.Stop.DONE;
-                break;
-            }
-        }
-        return Optional.of(new AutoResult(this, stop, List.copyOf(points), findings));
-    }
-
-    private static boolean isLowest(Measurement point, List<Measurement> points) {
-        return points.stream()
-                .allMatch(other ->
-                        other.plan().load().value() >= point.plan().load().value());
-    }
-
-    private OptionalDouble start(Prober prober) {
-        if (startLoad > 0 || !knob.isRate()) {
-            return OptionalDouble.of(startLoad > 0 ? startLoad : START_STREAMS);
-        }
-        return prober.measure(new Load.Synchronous(), AutoSearch::asScout).stream()
-                .mapToDouble(alone -> START_IN_FLIGHT * alone.metrics().servedRate())
-                .filter(rate -> rate > 0)
-                .findFirst();
-    }
-
-    private Optional<Probe> next(Findings findings, double start, List<Double> preciseLoads) {
-        Optional<Probe> forCapacity =
-                slos.isEmpty() ? Optional.empty() : new CapacityPlanner(this, findings, start, preciseLoads).next();
-        return forCapacity.or(() -> findsKnees ? new KneePlanner(this, findings).next() : Optional.empty());
+        return Optional.of(new AutoRun(this, prober).run());
     }
 
     /** The nearest load that the knob can take. */
@@ -154,12 +87,13 @@ public record AutoSearch(
         return POINT_ERROR * precision;
     }
 
-    private static PointPlan asScout(PointPlan plan) {
-        return plan.with(Timing.NONE).replacing(List.of(Constraint.of(new Rule.MaxRequests(SCOUT_REQUESTS))));
+    /** The point that finds how long a request takes on an idle server. */
+    static PointPlan alone(PointPlan plan) {
+        return plan.with(Timing.NONE).replacing(List.of(Constraint.of(new Rule.MaxRequests(ALONE_REQUESTS))));
     }
 
     /** Each point gets its own luck, so that their errors average out. A size that the user set is kept. */
-    private PointPlan sized(PointPlan plan, double effort) {
+    PointPlan sized(PointPlan plan, double effort, double seconds) {
         double rarestMiss = slos.stream()
                 .mapToDouble(slo -> 1 - slo.latency().statistic().quantile())
                 .filter(Double::isFinite)
@@ -179,6 +113,7 @@ public record AutoSearch(
                                 knob.isRate() ? MIN_RATE_SECONDS * plan.load().value() : 0)),
                 (int) enough,
                 maxRequests,
+                seconds,
                 !findsKnees);
         return (plan.isSized() ? plan : plan.with(settled)).withSeed(plan.seed() + plan.index());
     }
@@ -187,11 +122,11 @@ public record AutoSearch(
     public List<PointPlan> worstCase(PointTemplate template) {
         var plans = new ArrayList<PointPlan>();
         if (knob.isRate() && startLoad == 0) {
-            plans.add(asScout(template.plan(0, new Load.Synchronous())));
+            plans.add(alone(template.plan(0, new Load.Synchronous())));
         }
         Load heaviest = knob.isRate() ? new Load.Throughput(knob.maxConcurrency()) : knob.at(maxLoad);
         for (int point = 0; point < maxPoints; point++) {
-            plans.add(sized(template.plan(plans.size(), heaviest), 1));
+            plans.add(sized(template.plan(plans.size(), heaviest), 1, Double.POSITIVE_INFINITY));
         }
         return plans;
     }

@@ -3,6 +3,7 @@ package dev.kneecap.analysis.search.auto;
 import dev.kneecap.analysis.curve.Reading;
 import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.knee.Interval;
+import dev.kneecap.analysis.knee.Overload;
 import dev.kneecap.analysis.knee.PowerKnee;
 import dev.kneecap.analysis.knee.SaturationFit;
 import dev.kneecap.analysis.knee.SaturationKnee;
@@ -63,8 +64,11 @@ final class KneePlanner {
         boolean levelling =
                 readings.size() > 1 && readings.get(readings.size() - 2).slopeTo(top) < LEVELLING_SLOPE;
         // One overloaded rate has shown the plateau's height, and a deeper queue would only cost time.
+        boolean overloaded = top.overloaded()
+                || new Overload(findings.curve())
+                        .isBehind(findings.curve().throttled().getLast());
         return Optional.of(
-                top.overloaded()
+                overloaded
                         ? Probe.precise(1.5 * top.load())
                         : new Probe(Probe.STRIDE * top.load(), levelling ? 1 : Probe.SCOUT_EFFORT));
     }

@@ -14,6 +14,10 @@ record Probe(double load, double effort) {
         return new Probe(load, SCOUT_EFFORT);
     }
 
+    boolean isScout() {
+        return effort < 1;
+    }
+
     static Probe precise(double load) {
         return new Probe(load, 1);
     }

@@ -1,7 +1,7 @@
 package dev.kneecap.analysis.search.ramp;
 
 import dev.kneecap.analysis.curve.Caveat;
-import dev.kneecap.analysis.curve.OperatingPoint;
+import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.metrics.Quantity;
 import dev.kneecap.analysis.metrics.View;
 import dev.kneecap.analysis.point.Curves;
@@ -199,11 +199,12 @@ final class Ramp {
     }
 
     private boolean isSustained(Rung rung) {
-        List<OperatingPoint> all =
-                prober.measurements().stream().map(Measurement::operatingPoint).toList();
         return rung.isSustained()
-                && !(settings.knob().isRate()
-                        && Curves.isBeyondTheServer(rung.measurement().operatingPoint(), all));
+                && Curves.of(prober.measurements()).stream()
+                        .filter(Curve::hasOwnArrivals)
+                        .flatMap(curve -> curve.points().stream())
+                        .noneMatch(point ->
+                                point.load() == rung.load() && point.caveats().contains(Caveat.TOO_SHORT));
     }
 
     private boolean passes(Rung rung) {

@@ -1,10 +1,10 @@
-package dev.kneecap.analysis.knee;
+package dev.kneecap.analysis.stats;
 
 import java.util.stream.IntStream;
 import org.apache.commons.math3.stat.StatUtils;
 
 /** The noise of a series that comes with no errors, judged by how far its points lie from their neighbours' chord. */
-final class Scatter {
+public final class Scatter {
     private static final double ASSUMED = 0.03;
     /** The chord also misses a bend, so the estimate has a ceiling; and a short series may be smooth by luck. */
     private static final double MOST = 0.1;
@@ -16,7 +16,7 @@ final class Scatter {
     private Scatter() {}
 
     /** As a share of the values, which are positive and in order of their distinct loads. */
-    static double of(double[] loads, double[] values) {
+    public static double of(double[] loads, double[] values) {
         double[] misses = IntStream.range(1, loads.length - 1)
                 .mapToDouble(i -> {
                     double share = Math.log(loads[i] / loads[i - 1]) / Math.log(loads[i + 1] / loads[i - 1]);
