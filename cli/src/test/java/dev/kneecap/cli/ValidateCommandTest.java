@@ -49,6 +49,8 @@ class ValidateCommandTest {
     @ParameterizedTest
     @CsvSource({
         "return 1;, Last.java:6: error",
+        "return null;, returned null",
+        "return find(curve);, Last.java:6: the finder threw",
         "return Optional.of(new Estimate(curve.points().get(99).load()~ null));, Last.java:6: the finder threw"
     })
     void namesTheLineOfAFaultInAFinder(String body, String message, @TempDir Path folder) throws IOException {

@@ -1,7 +1,10 @@
 package dev.kneecap.engine.validate;
 
 import dev.kneecap.analysis.BadInputException;
+import dev.kneecap.analysis.curve.Curve;
+import dev.kneecap.analysis.knee.Estimate;
 import dev.kneecap.analysis.validation.KneeFinder;
+import dev.kneecap.analysis.validation.KnownServer;
 import dev.kneecap.analysis.validation.Score;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -15,6 +18,10 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
 import javax.tools.JavaCompiler;
@@ -54,20 +61,35 @@ public record FinderFile(String name, KneeFinder finder) {
 
     /** Its scores, beside those of the built-in finders. A fault in its code is reported with its line. */
     public List<Score> score(Validation validation) {
-        try {
-            return validation.score(name, finder);
-        } catch (RuntimeException e) {
-            // A parallel stream may wrap what another thread threw.
-            for (Throwable fault = e; fault != null; fault = fault.getCause()) {
-                for (StackTraceElement frame : fault.getStackTrace()) {
-                    if ((name + SUFFIX).equals(frame.getFileName())) {
-                        throw new BadInputException(
-                                frame.getFileName() + ":" + frame.getLineNumber() + ": the finder threw " + fault, e);
-                    }
-                }
+        return validation.score(name, new KneeFinder() {
+            @Override
+            public Optional<Estimate> find(Curve curve) {
+                return guarded(() -> finder.find(curve));
             }
-            throw e;
+
+            @Override
+            public OptionalDouble truth(KnownServer server) {
+                return guarded(() -> finder.truth(server));
+            }
+        });
+    }
+
+    private <T> T guarded(Supplier<T> call) {
+        String file = name + SUFFIX;
+        T answer;
+        try {
+            answer = call.get();
+        } catch (RuntimeException | StackOverflowError | AssertionError e) {
+            String line = Stream.of(e.getStackTrace())
+                    .filter(frame -> file.equals(frame.getFileName()))
+                    .findFirst()
+                    .map(frame -> ":" + frame.getLineNumber())
+                    .orElse("");
+            throw new BadInputException(file + line + ": the finder threw " + e, e);
         }
+        BadInputException.require(
+                answer != null, file + ": the finder returned null; for no knee, return an empty Optional");
+        return answer;
     }
 
     /** The classes of one source file, kept in memory. */
