@@ -53,7 +53,7 @@ record LimitFit(Misfit misfit, ServerSpec server, Set<Limit> unstated) {
                 .parallel()
                 .mapToObj(
                         other -> TermFit.afresh(misfit, adjusted.apply(fit.with(Limit.MAX_NUM_BATCHED_TOKENS, other))))
-                .allMatch(other -> misfit.cost(other) > misfit.cost(fit) + TELLING * misfit.excess(fit));
+                .allMatch(other -> misfit.cost(other) > misfit.cost(fit) + TELLING);
     }
 
     private Hypothesis search() {
