@@ -108,9 +108,7 @@ public record Findings(
     }
 
     private static PowerKnee powerKnee(Answer<Tradeoff> tradeoff, Curve curve) {
-        return tradeoff.value() == null
-                ? PowerKnee.none(tradeoff.whyNot())
-                : PowerKnee.find(tradeoff.value(), curve.origin());
+        return tradeoff.value() == null ? PowerKnee.none(tradeoff.whyNot()) : PowerKnee.find(curve, tradeoff.value());
     }
 
     /** The latency to name in a report: the one in the data, or failing that the one asked for. */

@@ -22,11 +22,12 @@ final class PowerInterval {
 
     private PowerInterval() {}
 
-    /** Takes positions at distinct loads, in order. Empty if the top is within noise of an end of the sweep. */
-    static Optional<Interval> of(List<Position> positions, Latency latency, boolean exact) {
-        double[] loads = positions.stream().mapToDouble(Position::load).toArray();
+    /** Takes positions, and the rising loads that they stand at. Empty if the top is within noise of an end of the sweep. */
+    static Optional<Interval> of(List<Position> positions, double[] loads, Latency latency, boolean exact) {
         double[] powers = positions.stream().mapToDouble(Position::power).toArray();
-        double scatter = exact ? 0 : Scatter.of(loads, powers);
+        double scatter = exact
+                ? 0
+                : Scatter.of(positions.stream().mapToDouble(Position::load).toArray(), powers);
         double[] noises = positions.stream()
                 .map(Position::point)
                 .mapToDouble(point -> point.relativeError(latency).isPresent()

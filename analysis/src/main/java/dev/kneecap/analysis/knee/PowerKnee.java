@@ -1,5 +1,7 @@
 package dev.kneecap.analysis.knee;
 
+import dev.kneecap.analysis.curve.Curve;
+import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.curve.Origin;
 import dev.kneecap.analysis.curve.Position;
 import dev.kneecap.analysis.curve.Tradeoff;
@@ -7,6 +9,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
@@ -56,7 +59,7 @@ public record PowerKnee(
         return new PowerKnee(KneeStatus.NO_KNEE, reason, null, Place.NOWHERE, null, null);
     }
 
-    public static PowerKnee find(Tradeoff tradeoff, Origin origin) {
+    public static PowerKnee find(Curve curve, Tradeoff tradeoff) {
         Comparator<Position> byPower = Comparator.comparingDouble(position -> Position.significant(position.power()));
         TreeMap<Double, Position> bestByLoad = tradeoff.positions().stream()
                 .filter(position -> !position.point().hidesTheServer())
@@ -78,16 +81,28 @@ public record PowerKnee(
             return new PowerKnee(KneeStatus.OK, reason, best, below == null ? Place.LOWEST : Place.HIGHEST, null, null);
         }
         List<Position> positions = List.copyOf(bestByLoad.values());
+        double[] loads = reachableLoads(positions, new Overload(curve));
         double top = PowerInterval.vertex(
-                positions.stream().mapToDouble(Position::load).toArray(),
-                positions.stream().mapToDouble(Position::power).toArray(),
-                positions.indexOf(best));
-        Interval interval = PowerInterval.of(positions, tradeoff.latency(), origin == Origin.EXACT)
+                loads, positions.stream().mapToDouble(Position::power).toArray(), positions.indexOf(best));
+        Interval interval = PowerInterval.of(positions, loads, tradeoff.latency(), curve.origin() == Origin.EXACT)
                 .map(drawn -> new Interval(Math.min(drawn.low(), top), Math.max(drawn.high(), top)))
                 .orElse(null);
         String reason = interval == null
                 ? "power is highest here, but within noise of an end of the sweep"
                 : "power rises to this load and falls after it";
         return new PowerKnee(KneeStatus.OK, reason, best, Place.INSIDE, top, interval);
+    }
+
+    /** Power has collapsed by the rate that an overloaded point served, however much more it was offered. */
+    private static double[] reachableLoads(List<Position> positions, Overload overload) {
+        double[] loads = positions.stream().mapToDouble(Position::load).toArray();
+        for (int i = 1; i < loads.length; i++) {
+            OperatingPoint point = positions.get(i).point();
+            if (overload.isBehind(point)) {
+                loads[i] = Math.clamp(
+                        Objects.requireNonNull(point.requestsPerSecond()), Math.nextUp(loads[i - 1]), loads[i]);
+            }
+        }
+        return loads;
     }
 }

@@ -73,7 +73,7 @@ public final class Finders {
 
     private static PowerKnee power(Curve curve) {
         Tradeoff tradeoff = Tradeoff.of(curve, KnownServer.LATENCY).value();
-        return tradeoff == null ? PowerKnee.none("no latency") : PowerKnee.find(tradeoff, curve.origin());
+        return tradeoff == null ? PowerKnee.none("no latency") : PowerKnee.find(curve, tradeoff);
     }
 
     private static OptionalDouble truePower(KnownServer server) {

@@ -6,22 +6,25 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.curve.Caveat;
+import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.OperatingPoint;
-import dev.kneecap.analysis.curve.Origin;
 import dev.kneecap.analysis.curve.TestCurves;
 import dev.kneecap.analysis.curve.Tradeoff;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PowerKneeTest {
     private static PowerKnee find(List<OperatingPoint> points) {
-        return PowerKnee.find(
-                Tradeoff.of(TestCurves.of(Axis.RATE, points), Latency.DEFAULT).value(), Origin.MEASURED);
+        Curve curve = TestCurves.of(Axis.RATE, points);
+        return PowerKnee.find(curve, Tradeoff.of(curve, Latency.DEFAULT).value());
     }
 
     private static List<OperatingPoint> mm1(double serviceRate, double... utilisations) {
@@ -41,6 +44,16 @@ class PowerKneeTest {
         PowerKnee offTheGrid = find(mm1(serviceRate, 0.11, 0.22, 0.44, 0.88));
         assertThat(offTheGrid.knee()).isEqualTo(0.44 * serviceRate);
         assertThat(offTheGrid.interpolated()).isCloseTo(serviceRate / 2, within(1e-9));
+    }
+
+    @Test
+    void aRateFarBeyondTheServerDoesNotDragTheKneeAfterIt() {
+        var overloaded = new OperatingPoint(
+                200, 10.0, 10.0, Map.of(TestCurves.TTFT_P50, 1e9), Set.of(), Set.of(Caveat.FELL_BEHIND), null, null);
+        PowerKnee knee = find(Stream.concat(mm1(10, 0.1, 0.2, 0.4).stream(), Stream.of(overloaded))
+                .toList());
+        assertThat(knee.interpolated()).isCloseTo(5, within(1e-3));
+        assertThat(knee.interval().high()).isLessThanOrEqualTo(10);
     }
 
     @Test

@@ -66,7 +66,7 @@ public class FinderBenchmark {
 
     @Benchmark
     public PowerKnee power() {
-        return PowerKnee.find(tradeoff, curve.origin());
+        return PowerKnee.find(curve, tradeoff);
     }
 
     @Benchmark
