@@ -124,11 +124,11 @@ class CalibrateCommandTest {
     }
 
     @Test
-    void aTokenBudgetIsInferredOnlyWhereTheDataSinglesItOut() {
+    void aTokenBudgetIsCalledInferredOnlyWhereTheDataSinglesItOut() {
         String run =
                 "--profile kind=concurrent,streams=1,4,16,64 --constraint kind=max_duration,seconds=20 --data prompt_tokens=256,output_tokens=128";
-        assertThat(fitOfASimulatedRun(run, "model=llama-3.1-8b").get("server").propertyNames())
-                .containsExactly("gpu", "engine");
+        assertThat(fitOfASimulatedRun(run, "model=llama-3.1-8b").get("notes").toString())
+                .doesNotContainPattern("max_num_batched_tokens=\\d+ was inferred");
         assertThat(fitOfASimulatedRun(run + " --backend kind=sim,max_num_batched_tokens=2048", "model=llama-3.1-8b")
                         .at("/server/max_num_batched_tokens")
                         .asInt())

@@ -221,17 +221,16 @@ public final class Calibrate {
                                         Stream.ofNullable(rival.limits().get(limit))))
                 .collect(Collectors.summarizingInt(Integer::intValue));
         String advice = "; state it in --backend if you know it";
+        if (limit == Limit.MAX_NUM_BATCHED_TOKENS && result.budgetInDoubt()) {
+            return Optional.of(limit.key() + " is unknown: " + taken + " fits best and is used, but plans allow for "
+                    + range.getMin() + " to " + range.getMax() + advice);
+        }
         if (result.hypothesis().limits().containsKey(limit)) {
             return Optional.of(limit.key() + "=" + taken + " was inferred, as the data rules out the default"
                     + (range.getCount() > 1 ? ", and allows " + range.getMin() + " to " + range.getMax() : "")
                     + advice);
         }
-        if (limit == Limit.MAX_NUM_BATCHED_TOKENS) {
-            return Optional.ofNullable(result.suspectedBudget())
-                    .map(other -> limit.key() + " was left at " + taken + ", though " + other
-                            + " fits better, as the data does not single out a value" + advice);
-        }
-        return range.getMin() < taken
+        return limit == Limit.MAX_NUM_SEQS && range.getMin() < taken
                 ? Optional.of("no point filled the batch, so max_num_seqs may be as low as " + range.getMin() + advice)
                 : Optional.empty();
     }

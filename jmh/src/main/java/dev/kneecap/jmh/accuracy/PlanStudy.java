@@ -207,7 +207,7 @@ public final class PlanStudy {
                 .filter(Term::isPartOfAStep)
                 .forEach(term -> terms.put(term, random.nextDouble(0.7, 1.4)));
         var made = new Calibrator.Result(
-                new Hypothesis(new Terms(terms), Map.of()), List.of(), null, new Support(0, 0, 1, 1), List.of());
+                new Hypothesis(new Terms(terms), Map.of()), List.of(), false, new Support(0, 0, 1, 1), List.of());
         AtomicFile.write(
                 file,
                 OutputFiles.json(CalibrationFile.of(

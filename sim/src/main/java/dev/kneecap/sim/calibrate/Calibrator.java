@@ -6,10 +6,10 @@ import dev.kneecap.analysis.fit.Figure;
 import dev.kneecap.sim.batch.ServerSpec;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Fits a server to evidence. The result does not depend on the number of threads. */
 public record Calibrator(Evidence evidence, ServerSpec server, Unstated unstated) {
@@ -18,17 +18,16 @@ public record Calibrator(Evidence evidence, ServerSpec server, Unstated unstated
     /** So many points are enough to find the limits, come near the terms, and tell how sure they are. */
     private static final int SEARCH_POINTS = 8;
 
-    /** {@code suspectedBudget} is a token budget that fits better than the default, but that the data does not identify. */
+    /** {@code budgetInDoubt}: the token budget fits best, but the data does not single it out, so the default is a rival. */
     public record Result(
             Hypothesis hypothesis,
             List<Hypothesis> rivals,
-            @Nullable Integer suspectedBudget,
+            boolean budgetInDoubt,
             Support support,
             List<ComparedPoint> points) {}
 
     /** A hypothesis, and the measure that the search went by. */
-    private record Fitted(
-            Hypothesis hypothesis, Misfit misfit, @Nullable Hypothesis suspected) {}
+    private record Fitted(Hypothesis hypothesis, Misfit misfit) {}
 
     /** Fits the chosen points and predicts all; and may predict each chosen one from a fresh fit to the others. */
     public Result calibrate(List<Integer> chosen, boolean leavesOut) {
@@ -44,11 +43,12 @@ public record Calibrator(Evidence evidence, ServerSpec server, Unstated unstated
                 .map(point -> predictions.get(point).conditions())
                 .toList());
         Map<Integer, Map<Figure, Double>> leftOut = leavesOut && usable.size() > 1 ? leftOut(usable) : Map.of();
-        Hypothesis suspected = fitted.suspected();
+        Optional<Hypothesis> alternative =
+                new LimitFit(fitted.misfit(), server, unstated.limits()).alternativeTo(fitted.hypothesis());
         return new Result(
                 fitted.hypothesis(),
-                new Rivals(fitted.misfit(), fitted.hypothesis(), server, unstated.limits()).find(suspected),
-                suspected == null ? null : suspected.limits().get(Limit.MAX_NUM_BATCHED_TOKENS),
+                new Rivals(fitted.misfit(), fitted.hypothesis(), server, unstated.limits()).find(alternative),
+                alternative.isPresent(),
                 support,
                 all.stream()
                         .map(point -> {
@@ -96,13 +96,12 @@ public record Calibrator(Evidence evidence, ServerSpec server, Unstated unstated
                 evidence.predict(Hypothesis.CATALOGUE, few, Evidence.Effort.SEARCH),
                 unstated);
         var search = new Misfit(evidence, few, prior, Evidence.Effort.SEARCH);
-        LimitFit.Found found = new LimitFit(search, server, unstated.limits()).find();
+        Hypothesis found = new LimitFit(search, server, unstated.limits()).find();
         Misfit whole = count < points.size() ? new Misfit(evidence, points, prior, Evidence.Effort.SEARCH) : search;
-        Hypothesis best =
-                count < points.size() ? TermFit.polished(whole, whole, found.hypothesis()) : found.hypothesis();
+        Hypothesis best = count < points.size() ? TermFit.polished(whole, whole, found) : found;
         // Equal requests in a closed loop move in convoys, which a short simulation may not see break up.
         var longer = new Misfit(evidence, points, prior, Evidence.Effort.REPORT);
         boolean differs = longer.cost(best) > whole.cost(best) + 2 * Misfit.TELLING * whole.excess(best);
-        return new Fitted(differs ? TermFit.polished(longer, whole, best) : best, search, found.suspected());
+        return new Fitted(differs ? TermFit.polished(longer, whole, best) : best, search);
     }
 }

@@ -8,12 +8,12 @@ import dev.kneecap.sim.batch.ServerSpec;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Finds the terms together with any limit that nobody stated. A limit leaves its default only if the data demands it. */
 record LimitFit(Misfit misfit, ServerSpec server, Set<Limit> unstated) {
@@ -29,17 +29,14 @@ record LimitFit(Misfit misfit, ServerSpec server, Set<Limit> unstated) {
     private static final double CAP_STEP = 1.05;
     private static final double FULL_POOL = 0.95;
 
-    /** {@code suspected} is a fit with another token budget, which is better but does not identify that budget. */
-    record Found(Hypothesis hypothesis, @Nullable Hypothesis suspected) {}
-
-    Found find() {
-        Hypothesis best = search();
-        if (!best.limits().containsKey(Limit.MAX_NUM_BATCHED_TOKENS) || identifiesItsBudget(best)) {
-            return new Found(best, null);
+    /** The best fit under the default token budget, if this one has another that the data does not single out. */
+    Optional<Hypothesis> alternativeTo(Hypothesis fit) {
+        if (!fit.limits().containsKey(Limit.MAX_NUM_BATCHED_TOKENS) || identifiesItsBudget(fit)) {
+            return Optional.empty();
         }
         var others = EnumSet.copyOf(unstated);
         others.remove(Limit.MAX_NUM_BATCHED_TOKENS);
-        return new Found(new LimitFit(misfit, server, others).search(), best);
+        return Optional.of(new LimitFit(misfit, server, others).find());
     }
 
     /**
@@ -56,7 +53,7 @@ record LimitFit(Misfit misfit, ServerSpec server, Set<Limit> unstated) {
                 .allMatch(other -> misfit.cost(other) > misfit.cost(fit) + TELLING);
     }
 
-    private Hypothesis search() {
+    Hypothesis find() {
         Hypothesis best = TermFit.afresh(misfit, Hypothesis.CATALOGUE);
         if (unstated.isEmpty() || misfit.cost(best) <= TELLING) {
             return best;

@@ -8,6 +8,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -17,7 +18,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.math3.linear.RealVector;
 import org.apache.commons.math3.linear.SingularValueDecomposition;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A fit's uncertainty, as hypotheses that the data only just allows: a pair on each principal axis of the terms'
@@ -34,12 +34,12 @@ record Rivals(Misfit misfit, Hypothesis best, ServerSpec server, Set<Limit> unst
     private static final double LEAST_FACTOR = 0.05;
 
     /** A rival names only the limits in which it differs from the fit. */
-    List<Hypothesis> find(@Nullable Hypothesis suspected) {
+    List<Hypothesis> find(Optional<Hypothesis> alternative) {
         return Stream.of(
                         ofSpeed(),
                         ofTerms(),
                         unstated.stream().sorted().flatMap(this::ofLimit),
-                        Stream.ofNullable(suspected).map(this::asRival))
+                        alternative.stream().map(this::asRival))
                 .flatMap(Function.identity())
                 .toList();
     }
