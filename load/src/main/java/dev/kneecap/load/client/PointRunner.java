@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Prepares each point, hands it to the measuring loop, and watches it from the calling thread. */
@@ -56,9 +57,11 @@ final class PointRunner {
     Measurement measure(PointPlan plan) {
 
         try {
-            return attempt(plan);
-        } catch (Session.FormatChanged _) {
-            return attempt(plan);
+            boolean mendedBefore = correction.hasMendedBadStart();
+            // The queue that prompts of the wrong length leave behind can spoil all of a point.
+            BooleanSupplier spoilt = () -> !mendedBefore && correction.hasMendedBadStart();
+            Measurement first = inAnyFormat(plan, spoilt);
+            return spoilt.getAsBoolean() && !isInterrupted() ? inAnyFormat(plan, () -> false) : first;
         } finally {
             if (threadInterrupted) {
                 threadInterrupted = false;
@@ -67,7 +70,15 @@ final class PointRunner {
         }
     }
 
-    private Measurement attempt(PointPlan plan) {
+    private Measurement inAnyFormat(PointPlan plan, BooleanSupplier spoilt) {
+        try {
+            return attempt(plan, spoilt);
+        } catch (Session.FormatChanged _) {
+            return attempt(plan, spoilt);
+        }
+    }
+
+    private Measurement attempt(PointPlan plan, BooleanSupplier spoilt) {
         var connections = new Connections(session.endpoint(), loop);
         WindowSampler sampler = WindowSampler.none();
         boolean fresh = session.config().freshPrompts();
@@ -86,7 +97,7 @@ final class PointRunner {
             loop.runOnContext(_ -> point.start(begin));
             while (!awaitBriefly(point.over())) {
                 watcher.progress(point.progress());
-                if (isInterrupted()) {
+                if (isInterrupted() || spoilt.getAsBoolean()) {
                     loop.runOnContext(_ -> point.interrupt());
                     feed.stop();
                 }

@@ -180,6 +180,19 @@ class RequestsTest {
         assertThat(point.metrics().usage().promptDriftTokens()).isCloseTo(0, within(8.0));
     }
 
+    @Test
+    void aPointWhoseFirstPromptsWereFarTooLongStartsAgain() throws IOException {
+        try (var server = new ScriptedHttpServer(turn -> {
+                    Thread.sleep(5);
+                    turn.finish(Events.content("a") + Events.usage(turn.prompt().length(), 1));
+                });
+                var target = connect(server.config(), lengths(128, 1), true)) {
+            Measurement first = target.measure(oneByOne(20));
+            assertThat(first.requests(Status.SUCCESSFUL)).isEqualTo(20);
+            assertThat(first.metrics().usage().promptDriftTokens()).isCloseTo(0, within(20.0));
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {5, 141})
     void aCountThatNeverChangesIsReportedAndLeftAlone(int count) throws IOException {

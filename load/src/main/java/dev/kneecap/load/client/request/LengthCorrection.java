@@ -19,6 +19,11 @@ public final class LengthCorrection {
     /** Shared text is shared only while its length stays the same, so its scale ignores small changes. */
     private static final double SCALE_TOLERANCE = 0.05;
 
+    /** A prompt that is out by this share, and by more tokens than a chat template has, is another workload. */
+    private static final double FAR_OFF_SHARE = 0.25;
+
+    private static final int FAR_OFF_TOKENS = 64;
+
     private enum State {
         UNINFORMED,
         PROBING,
@@ -35,6 +40,7 @@ public final class LengthCorrection {
     private double intercept;
     private double scale = 1;
     private int promptsSinceProbe;
+    private boolean firstWasFarOff;
     private volatile int revision;
 
     public LengthCorrection(boolean enabled) {
@@ -44,6 +50,9 @@ public final class LengthCorrection {
     synchronized void observe(int ownTokens, int serverTokens) {
         if (!enabled) {
             return;
+        }
+        if (state == State.UNINFORMED) {
+            firstWasFarOff = Math.abs(serverTokens - ownTokens) > Math.max(FAR_OFF_TOKENS, FAR_OFF_SHARE * ownTokens);
         }
         line.addData(ownTokens, serverTokens);
         ownSum += ownTokens;
@@ -75,6 +84,11 @@ public final class LengthCorrection {
         } else {
             state = State.PROBING;
         }
+    }
+
+    /** Whether the first prompts were far from the lengths asked for, and new ones will not be. */
+    public synchronized boolean hasMendedBadStart() {
+        return firstWasFarOff && state == State.CORRECTING;
     }
 
     /** Changes when prompts that were written earlier are worth writing again. */
