@@ -58,12 +58,6 @@ record Retiming(double error, Findings measured, Findings slower, Findings faste
                 : Math.max(error, Math.abs(Math.log(shifted / value)) / REACH);
     }
 
-    /** Whether there would be a capacity, or none, however the timings erred. */
-    boolean isSureOfHavingACapacity() {
-        return Double.isFinite(error)
-                && (slower.capacity().value() == null) == (faster.capacity().value() == null);
-    }
-
     /** Slower steps stretch a latency, and in an open loop they also load the server as a higher rate would. */
     double errorOfLatency(double load, Latency latency, Setup setup) {
         Curve curve = measured.curve();

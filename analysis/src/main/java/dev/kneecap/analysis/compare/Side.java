@@ -1,6 +1,7 @@
 package dev.kneecap.analysis.compare;
 
 import dev.kneecap.analysis.curve.Axis;
+import dev.kneecap.analysis.curve.Capacity;
 import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.OperatingPoint;
@@ -65,6 +66,15 @@ record Side(Sweep sweep, Findings findings, List<Findings> passes, Retiming reti
 
     List<Trial> runsAt(double load) {
         return sweep.trials().stream().filter(trial -> trial.load() == load).toList();
+    }
+
+    /** Whether this sweep broke a promise at the load of another's capacity, or below it. */
+    boolean missedTheSloOf(Capacity capacity) {
+        double load = capacity.point().load();
+        return curve().points().stream()
+                .filter(point -> point.load() < load || isSame(point.load(), load))
+                .anyMatch(point -> capacity.slos().stream()
+                        .anyMatch(slo -> point.latenciesMs().getOrDefault(slo.latency(), 0.0) > slo.limitMs()));
     }
 
     boolean isOverloadedAt(double load) {

@@ -92,12 +92,6 @@ final class SweepComparison {
             return;
         }
         if (old == null || now == null) {
-            Difference difference = Difference.certain(old == null ? Double.POSITIVE_INFINITY : -1);
-            // On a sweep that starts higher, an SLO that no load met may only have been missed by the grid.
-            boolean sameStart =
-                    Side.isSame(before.loads().getFirst(), after.loads().getFirst());
-            boolean sure = before.retiming().isSureOfHavingACapacity()
-                    && after.retiming().isSureOfHavingACapacity();
             changes.add(new Change(
                     Kind.CAPACITY,
                     null,
@@ -105,7 +99,7 @@ final class SweepComparison {
                     old == null ? null : old.load(),
                     now == null ? null : now.load(),
                     Change.Bounds.NONE,
-                    sameStart && sure ? difference : Difference.withUnknownNoise(Double.NaN),
+                    old == null ? onlyIn(after, before, Double.POSITIVE_INFINITY) : onlyIn(before, after, -1),
                     true));
         } else if (before.curve().axis().isServerSetting()) {
             add(Kind.CAPACITY_THROUGHPUT, null, null, throughputAt(before, old), throughputAt(after, now), true);
@@ -116,6 +110,23 @@ final class SweepComparison {
                     && Side.isSame(old.point().load(), now.point().load());
             add(Kind.CAPACITY, null, null, capacity(before, old), capacity(after, now), !bothBeyond);
         }
+    }
+
+    /** The difference when only one side has a capacity. */
+    private static Difference onlyIn(Side has, Side lacks, double change) {
+        Capacity capacity = Objects.requireNonNull(has.findings().capacity().value());
+        // On a sweep that starts higher, an SLO that no load met may only have been missed by the grid.
+        if (!Side.isSame(has.loads().getFirst(), lacks.loads().getFirst()) && !lacks.missedTheSloOf(capacity)) {
+            return Difference.withUnknownNoise(Double.NaN);
+        }
+        double timingError = Math.hypot(has.retiming().error(), lacks.retiming().error());
+        if (!Double.isFinite(timingError)) {
+            return Difference.withUnknownNoise(change);
+        }
+        Double atBest = limitOrBound(Retiming.of(lacks.findings(), timingError).faster());
+        return atBest == null || atBest < capacity.load()
+                ? Difference.certain(change)
+                : new Difference(change, -1, Double.POSITIVE_INFINITY, 1);
     }
 
     private static @Nullable Figure throughputAt(Side side, Capacity capacity) {

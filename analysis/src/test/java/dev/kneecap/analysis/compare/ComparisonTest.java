@@ -19,6 +19,7 @@ import dev.kneecap.analysis.result.Lengths;
 import dev.kneecap.analysis.result.Repeats;
 import dev.kneecap.analysis.result.Setup;
 import dev.kneecap.analysis.result.Sweep;
+import dev.kneecap.analysis.result.TimingNoise;
 import dev.kneecap.analysis.result.Trial;
 import java.util.ArrayList;
 import java.util.List;
@@ -151,6 +152,39 @@ class ComparisonTest {
                         .after())
                 .isNull();
         assertThatThrownBy(() -> compare(before, before, "tpot=1s")).hasMessageContaining("do not both have tpot");
+    }
+
+    @Test
+    void aCapacityIsLostOnlyIfTheLaterSweepTriedItsLoad() {
+        Sweep before = sweep(run(1, 100, 50), run(4, 400, 90), run(16, 900, 300));
+        Comparison tried = compare(before, sweep(run(4, 300, 200), run(16, 500, 900)), "ttft=100ms");
+        Comparison untried = compare(before, sweep(run(8, 600, 150), run(16, 900, 300)), "ttft=100ms");
+
+        assertThat(tried.verdict(first(tried, Kind.CAPACITY))).isEqualTo(Verdict.WORSE);
+        assertThat(tried.gate(LIMIT)).isEqualTo(Gate.BROKEN);
+        assertThat(untried.verdict(first(untried, Kind.CAPACITY))).isEqualTo(Verdict.MISSING);
+    }
+
+    /** A simulation on kernel timings that are good to 8%, whose TTFT doubles with each load. */
+    private static Sweep timed(double firstTtftMs) {
+        List<Trial> runs = Stream.of(1, 2, 4, 8)
+                .map(load -> run(load, 100 * load, firstTtftMs * load))
+                .toList();
+        var timings = new TimingNoise(String.valueOf(firstTtftMs), 0.08, null);
+        return new Sweep(sweep("s", Axis.RATE, Map.of(), runs).curve(), new Setup(Map.of(), Map.of(), timings), runs);
+    }
+
+    @Test
+    void aLostCapacityIsWorseUnlessTheKernelTimingsNoiseExplainsIt() {
+        Comparison lost = compare(timed(24), timed(105), "ttft=100ms");
+        Comparison gained = compare(timed(105), timed(24), "ttft=100ms");
+        Comparison marginal = compare(timed(98), timed(102), "ttft=100ms");
+
+        assertThat(lost.verdict(first(lost, Kind.CAPACITY))).isEqualTo(Verdict.WORSE);
+        assertThat(lost.gate(first(lost, Kind.CAPACITY), LIMIT)).isEqualTo(Gate.BROKEN);
+        assertThat(gained.verdict(first(gained, Kind.CAPACITY))).isEqualTo(Verdict.BETTER);
+        assertThat(marginal.verdict(first(marginal, Kind.CAPACITY))).isEqualTo(Verdict.WITHIN_NOISE);
+        assertThat(marginal.gate(first(marginal, Kind.CAPACITY), LIMIT)).isEqualTo(Gate.UNDECIDED);
     }
 
     @Test
