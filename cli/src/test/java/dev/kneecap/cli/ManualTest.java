@@ -24,7 +24,8 @@ class ManualTest {
     private static final Pattern COMMAND = Pattern.compile("(?m)^    (?:scripts/)?kneecap (.*?)(?: +#.*)?$");
     private static final Pattern VARIABLE = Pattern.compile("(?m)^    ([A-Z]+)=(\\S+)$");
     /** These need a GPU, a fixed port or minutes of timing, and have tests of their own. Here they are only parsed. */
-    private static final Pattern PARSED_ONLY = Pattern.compile("^(kernels|serve|reference)\\b|kernels=|layer.json");
+    private static final Pattern PARSED_ONLY =
+            Pattern.compile("^(kernels|serve|reference)\\b|kernels=|layer.json|served.json");
 
     private static SimulatedEndpoint server;
 
