@@ -9,6 +9,7 @@ import dev.kneecap.engine.validate.Validation;
 import dev.kneecap.formats.findings.ScoreJson;
 import dev.kneecap.reports.chart.ScoreChart;
 import dev.kneecap.reports.console.ScoreTable;
+import dev.kneecap.reports.words.Words;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,7 +50,8 @@ final class ValidateCommand implements Callable<Integer> {
 
     @Option(
             names = "--by-condition",
-            description = "Also break the scores down by noise, outliers, grid, run length and SLO.")
+            description =
+                    "Also break the scores down by noise, outliers, grid, run length and SLO. With --finder, show every table.")
     private boolean byCondition;
 
     @Option(names = "--json", description = "Print one JSON document, with every score, instead of the tables.")
@@ -75,22 +77,32 @@ final class ValidateCommand implements Callable<Integer> {
                 source == null ? List.of() : List.of(source),
                 "scores",
                 Set.of(OutputSpec.Kind.JSON, OutputSpec.Kind.PLOT));
-        FinderFile own = source == null ? null : FinderFile.compile(source);
+        FinderFile own = source == null
+                ? null
+                : FinderFile.compile(
+                        source, line -> command.commandLine().getErr().println(Words.printable(line)));
         command.commandLine()
                 .getErr()
                 .println("Scoring on " + trials + " curves of each family, from seed " + seed + "...");
         List<Score> scores = own == null ? validation.run(program.runner()) : own.score(validation);
         ObjectNode document = ScoreJson.document(scores, trials, seed);
-        String tables = ScoreTable.render(scores.stream()
-                        .filter(score -> byCondition || score.isHeadline())
-                        .toList())
-                + (own == null ? "" : "\n" + ScoreTable.contest(scores, own.name(), Finders.GUIDELLM));
         return Results.deliver(
                 command,
-                json ? document.toPrettyString() + "\n" : tables,
+                json ? document.toPrettyString() + "\n" : tables(scores, own),
                 files,
                 kind -> kind == OutputSpec.Kind.PLOT
                         ? out -> ScoreChart.writePng(scores, out)
                         : OutputFiles.json(document));
+    }
+
+    private String tables(List<Score> scores, @Nullable FinderFile own) {
+        String full = ScoreTable.render(scores.stream()
+                .filter(score -> byCondition || score.isHeadline())
+                .toList());
+        if (own == null) {
+            return full;
+        }
+        return ScoreTable.contest(scores, own.name(), Finders.GUIDELLM) + "\n"
+                + (byCondition ? full : ScoreTable.brief(scores, own.name()));
     }
 }

@@ -46,6 +46,24 @@ class ValidateCommandTest {
                 .containsPattern("longer sweep +0.0% +\\S+ +worse");
     }
 
+    @Test
+    void theVerdictComesFirstAndTheOutputIsShort(@TempDir Path folder) throws IOException {
+        Path source = finder(folder, "return Optional.of(new Estimate(30, null));");
+        String out =
+                Invocation.of("validate", "--trials", 10, "--finder", source).out();
+        assertThat(out)
+                .startsWith("Verdict on Last against GuideLLM segmented: worse.")
+                .doesNotContain("better");
+        assertThat(out.lines()).hasSizeLessThan(30);
+    }
+
+    @Test
+    void aCompileErrorKeepsItsLines(@TempDir Path folder) throws IOException {
+        Invocation refused = Invocation.of("validate", "--finder", finder(folder, "\treturn Optional.empty()"));
+        assertThat(refused.err()).doesNotContain("?");
+        assertThat(refused.err().lines().map(String::strip)).contains("^", "1 error");
+    }
+
     @ParameterizedTest
     @CsvSource({
         "return 1;, Last.java:6: error",

@@ -17,21 +17,44 @@ public record Contest(String measure, double share, double rivalShare, Outcome o
     public enum Outcome {
         BETTER,
         WORSE,
-        TOO_CLOSE
+        TOO_CLOSE,
+        /** Ahead on a measure that any constant answer wins, while behind at following the knee. */
+        NO_CREDIT,
+        /** Of a verdict: better on one measure, and worse on another. */
+        MIXED
     }
 
-    /** The measures on which both have a score. */
+    /** The measures on which both have a score, with following the knee first. Neither finder chooses its target. */
     public static List<Contest> of(List<Score> scores, String method, String rival) {
         var sides = new Sides(scores, method, rival);
         Predicate<String> rising = Family.NO_KNEE.key()::equals;
         Predicate<String> withKnee = group -> !rising.test(group)
                 && Stream.of(Family.values()).anyMatch(family -> family.key().equals(group));
+        Contest following =
+                sides.on("follows the true knee to within 10%", Experiment.SAME_TARGET, withKnee, Score::right, 1);
         return Stream.of(
-                        sides.on("finds its knee to within 10%", Experiment.FINDER, withKnee, Score::right, 1),
-                        sides.on("sees a knee where there is none", Experiment.FINDER, rising, Score::falseKnees, -1),
+                        following,
+                        sides.on(
+                                "sees a knee where there is none",
+                                Experiment.SAME_TARGET,
+                                rising,
+                                Score::falseKnees,
+                                -1),
                         sides.on("stays put on a longer sweep", Experiment.LONGER_SWEEP, withKnee, Score::right, 1))
                 .filter(contest -> !Double.isNaN(contest.share + contest.rivalShare))
+                .map(contest -> following.outcome == Outcome.WORSE && contest.outcome == Outcome.BETTER
+                        ? new Contest(contest.measure, contest.share, contest.rivalShare, Outcome.NO_CREDIT)
+                        : contest)
                 .toList();
+    }
+
+    /** A finder is better only if it follows the knee better, and is worse on no measure. */
+    public static Outcome verdict(List<Contest> contests) {
+        List<Outcome> outcomes = contests.stream().map(Contest::outcome).toList();
+        if (outcomes.contains(Outcome.WORSE)) {
+            return outcomes.contains(Outcome.BETTER) ? Outcome.MIXED : Outcome.WORSE;
+        }
+        return outcomes.getFirst();
     }
 
     private record Sides(List<Score> scores, String method, String rival) {

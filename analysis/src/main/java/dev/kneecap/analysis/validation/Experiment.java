@@ -8,6 +8,8 @@ public enum Experiment implements Keyed {
     CAPACITY_SEARCH("Searches for the capacity under an SLO", 0.05),
     HURRIED_SEARCH("Searches for the capacity, given three minutes of the server's time", 0.1),
     FINDER("Finders on fixed sweeps, with noise of 1% to 6% and some outliers", 0.1),
+    /** Finders define the knee differently, so each is allowed one ratio to the saturation point, for all servers. */
+    SAME_TARGET("All held to the true saturation point instead, once each one's bias is taken out", 0.1),
     LONGER_SWEEP("How far the answer moves when a sweep goes four times as far along its plateau", 0.05);
 
     private final String title;

@@ -11,7 +11,7 @@ public interface KneeFinder {
     /** Empty if the curve has no knee. Its latency is {@link KnownServer#LATENCY}. */
     Optional<Estimate> find(Curve curve);
 
-    /** The quantity that the finder is after. By default, its own answer on a dense sweep with no noise, and nothing on a curve that is still rising. */
+    /** The quantity that the finder is after, for its own scores; a {@link Contest} does not ask. By default, its own answer on a dense sweep with no noise, and nothing on a curve that is still rising. */
     default OptionalDouble truth(KnownServer server) {
         return server.family() == Family.NO_KNEE
                 ? OptionalDouble.empty()

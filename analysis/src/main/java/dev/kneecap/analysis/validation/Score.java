@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.apache.commons.math3.stat.StatUtils;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param group a family, {@code all}, or a condition such as {@code noise 3%}
  * @param right the share within the tolerance, of the trials that have a knee; a miss counts as wrong
- * @param bias the median signed error of the answers given, as a share of the truth
+ * @param bias the median signed error of the answers given, as a share of the truth. In {@link Experiment#SAME_TARGET}, the method's bias over all trials is taken out of the other errors
  * @param misses the share of trials with a knee in which none was found
  * @param falseKnees the share of trials without a knee in which one was found
  * @param coverage the share of intervals that held the truth
@@ -59,8 +60,11 @@ public record Score(
             }
         }
         List<String> methods = attempts.stream().map(Attempt::method).distinct().toList();
+        ToDoubleFunction<Key> ratio = key -> key.experiment() == Experiment.SAME_TARGET
+                ? 1 + bias(Objects.requireNonNull(groups.get(new Key(key.experiment(), key.method(), ALL))))
+                : 1;
         return groups.entrySet().stream()
-                .map(group -> of(group.getKey().group(), group.getValue()))
+                .map(group -> of(group.getKey().group(), group.getValue(), ratio.applyAsDouble(group.getKey())))
                 // Capacity is searched for on one family only.
                 .filter(score ->
                         !score.experiment().isForCapacity() || !score.group().equals(Family.SIMULATED.key()))
@@ -69,13 +73,15 @@ public record Score(
                 .toList();
     }
 
-    private static Score of(String group, List<Attempt> attempts) {
+    /** An answer is right if it is near {@code ratio} times the truth. */
+    private static Score of(String group, List<Attempt> attempts, double ratio) {
         Experiment experiment = attempts.getFirst().experiment();
         List<Attempt> withKnee =
                 attempts.stream().filter(attempt -> attempt.truth() != null).toList();
         List<Attempt> answered =
                 withKnee.stream().filter(attempt -> attempt.answer() != null).toList();
-        double[] errors = answered.stream().mapToDouble(Score::error).toArray();
+        double[] errors =
+                answered.stream().mapToDouble(attempt -> error(attempt, ratio)).toArray();
         double[] sizes = Arrays.stream(errors).map(Math::abs).toArray();
         return new Score(
                 experiment,
@@ -84,8 +90,9 @@ public record Score(
                 attempts.size(),
                 share(
                         withKnee.stream(),
-                        attempt -> attempt.answer() != null && Math.abs(error(attempt)) <= experiment.tolerance()),
-                StatUtils.percentile(errors, 50),
+                        attempt ->
+                                attempt.answer() != null && Math.abs(error(attempt, ratio)) <= experiment.tolerance()),
+                bias(attempts),
                 StatUtils.percentile(sizes, 50),
                 StatUtils.percentile(sizes, 90),
                 share(withKnee.stream(), attempt -> attempt.answer() == null),
@@ -111,8 +118,17 @@ public record Score(
                         .anyMatch(family -> family.key().equals(group));
     }
 
-    private static double error(Attempt attempt) {
-        return Objects.requireNonNull(attempt.answer()).load() / Objects.requireNonNull(attempt.truth()) - 1;
+    private static double bias(List<Attempt> attempts) {
+        return StatUtils.percentile(
+                attempts.stream()
+                        .filter(attempt -> attempt.truth() != null && attempt.answer() != null)
+                        .mapToDouble(attempt -> error(attempt, 1))
+                        .toArray(),
+                50);
+    }
+
+    private static double error(Attempt attempt, double ratio) {
+        return Objects.requireNonNull(attempt.answer()).load() / (ratio * Objects.requireNonNull(attempt.truth())) - 1;
     }
 
     private static @Nullable Interval interval(Attempt attempt) {

@@ -80,6 +80,25 @@ public final class Trials {
                 add(Experiment.FINDER, name, conditions.labels(), finder.truth(server), finder.find(curve), points));
     }
 
+    /** Holds the finders' answers so far to the saturation point, whatever each says that it is after. */
+    public void againstSaturation() {
+        OptionalDouble saturation = server.saturation();
+        attempts.addAll(attempts.stream()
+                .filter(attempt -> attempt.experiment() == Experiment.FINDER)
+                .map(attempt -> new Attempt(
+                        Experiment.SAME_TARGET,
+                        attempt.method(),
+                        attempt.family(),
+                        attempt.labels(),
+                        saturation.isPresent() ? saturation.getAsDouble() : null,
+                        attempt.answer() == null
+                                ? null
+                                : new Estimate(attempt.answer().load(), null),
+                        attempt.points(),
+                        attempt.serverSeconds()))
+                .toList());
+    }
+
     /** Holds each finder's answer on a longer sweep against its own on the first part of it. */
     public void ofLongerSweep(Map<String, KneeFinder> finders) {
         double top = server.topLoad();

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.tools.FileObject;
@@ -35,8 +36,12 @@ import javax.tools.ToolProvider;
 public record FinderFile(String name, KneeFinder finder) {
     private static final String SUFFIX = ".java";
 
-    /** The file holds a public class of its own name, in no package, that implements {@link KneeFinder}. */
-    public static FinderFile compile(Path source) {
+    /**
+     * The file holds a public class of its own name, in no package, that implements {@link KneeFinder}.
+     *
+     * @param errors takes each line of the compiler's messages, if the file does not compile
+     */
+    public static FinderFile compile(Path source, Consumer<String> errors) {
         String file = String.valueOf(source.getFileName());
         BadInputException.require(file.endsWith(SUFFIX), source + ": a finder is a .java file");
         BadInputException.require(Files.isRegularFile(source), source + ": no such file");
@@ -44,7 +49,7 @@ public record FinderFile(String name, KneeFinder finder) {
         try {
             return new FinderFile(
                     name,
-                    new Compiled(source)
+                    new Compiled(source, errors)
                             .loadClass(name)
                             .asSubclass(KneeFinder.class)
                             .getConstructor()
@@ -96,7 +101,7 @@ public record FinderFile(String name, KneeFinder finder) {
     private static final class Compiled extends ClassLoader {
         private final Map<String, ByteArrayOutputStream> classes = new HashMap<>();
 
-        Compiled(Path source) {
+        Compiled(Path source, Consumer<String> errors) {
             super(KneeFinder.class.getClassLoader());
             JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
             if (compiler == null) {
@@ -112,7 +117,11 @@ public record FinderFile(String name, KneeFinder finder) {
                                 null,
                                 files.getJavaFileObjects(source))
                         .call();
-                BadInputException.require(compiled, messages.toString().strip());
+                if (!compiled) {
+                    // The compiler's caret counts a tab as one column.
+                    messages.toString().replace('\t', ' ').lines().forEach(errors);
+                    throw new BadInputException(source + ": it does not compile");
+                }
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

@@ -119,6 +119,9 @@ public record Validation(int trials, long seed) implements Jobs<Validation.Round
                 searches.ofKneeSearches();
             }
         }
+        if (!withSearches) {
+            trials.againstSaturation();
+        }
         return Stream.concat(trials.attempts().stream(), searches.attempts().stream())
                 .toList();
     }

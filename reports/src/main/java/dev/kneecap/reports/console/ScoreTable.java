@@ -6,6 +6,8 @@ import dev.kneecap.analysis.validation.Score;
 import dev.kneecap.reports.words.Words;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The scores of finders and searches: a table for each experiment. */
 public final class ScoreTable {
@@ -30,19 +32,42 @@ public final class ScoreTable {
                 """;
     }
 
-    /** One finder beside another, on each measure, with whether the difference is more than luck. */
+    /** One finder against another: the verdict, then each measure, with whether the difference is more than luck. */
     public static String contest(List<Score> scores, String method, String rival) {
-        return "How often each finder...\n\n"
+        List<Contest> contests = Contest.of(scores, method, rival);
+        String name = Words.printable(method);
+        return "Verdict on " + name + " against " + rival + ": " + words(Contest.verdict(contests)) + ".\n\n"
                 + new TextTable<Contest>()
-                        .left("", Contest::measure)
-                        .right(Words.printable(method), contest -> percent("%.1f%%", contest.share()))
+                        .left("how often it", Contest::measure)
+                        .right(name, contest -> percent("%.1f%%", contest.share()))
                         .right(rival, contest -> percent("%.1f%%", contest.rivalShare()))
-                        .left(Words.printable(method) + " is", contest -> switch (contest.outcome()) {
-                            case BETTER -> "better";
-                            case WORSE -> "worse";
-                            case TOO_CLOSE -> "too close to tell; raise --trials";
-                        })
-                        .render(Contest.of(scores, method, rival));
+                        .left(name + " is", contest -> words(contest.outcome()))
+                        .render(contests)
+                + "\nBoth are held to the true saturation point, each times its own median ratio to it.\n";
+    }
+
+    /** Every finder against the same target, and one of them against its own, over all the curves. */
+    public static String brief(List<Score> scores, String method) {
+        Map<Experiment, List<Score>> overall = scores.stream()
+                .filter(score -> score.group().equals(Score.ALL))
+                .filter(score -> score.experiment() == Experiment.SAME_TARGET
+                        || score.method().equals(method))
+                .collect(Collectors.groupingBy(Score::experiment));
+        return Experiment.SAME_TARGET.title() + "\n\n"
+                + table(Experiment.SAME_TARGET).render(overall.getOrDefault(Experiment.SAME_TARGET, List.of()))
+                + "\nAgainst its own truth(), which the verdict ignores; by default, its answer on a sweep with no noise\n\n"
+                + table(Experiment.FINDER).render(overall.getOrDefault(Experiment.FINDER, List.of()))
+                + "\n--by-condition shows every table, with each family of curves.\n";
+    }
+
+    private static String words(Contest.Outcome outcome) {
+        return switch (outcome) {
+            case BETTER -> "better";
+            case WORSE -> "worse";
+            case TOO_CLOSE -> "too close to tell; raise --trials";
+            case NO_CREDIT -> "given no credit, as it follows the knee worse";
+            case MIXED -> "mixed";
+        };
     }
 
     private static TextTable<Score> table(Experiment experiment) {
