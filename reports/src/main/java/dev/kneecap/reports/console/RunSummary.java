@@ -78,7 +78,8 @@ public final class RunSummary {
                         "At the capacity, " + Words.number(100 * goodput.attainment())
                                 + "% of requests stayed within every limit: "
                                 + Words.load(Axis.RATE, goodput.requestsPerSecond()) + ", or "
-                                + Words.throughput(goodput.tokensPerSecond()) + "."));
+                                + Words.throughput(goodput.tokensPerSecond())
+                                + ", of what happened to arrive while it was measured."));
     }
 
     private static void addKnee(KneeConclusion knee, Map<String, String> lines) {
