@@ -48,7 +48,8 @@ final class PlanCommand implements Callable<Integer> {
     @Parameters(
             arity = "0..1",
             paramLabel = "REPORT",
-            description = "A run of your server, to fit the simulator to. It supplies --data and --slo.")
+            description =
+                    "A run of your server, to fit the simulator to. It supplies --data and --slo and, if simulated, --backend.")
     private @Nullable Path report;
 
     @Option(

@@ -3,6 +3,7 @@ package dev.kneecap.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.kneecap.reports.words.Words;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -11,7 +12,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 class PlanCommandTest {
     private static final String DATA =
@@ -85,14 +88,23 @@ class PlanCommandTest {
                 .containsPattern("Beyond that .{0,90}" + limit);
     }
 
+    /** As of a live server, it does not say what was behind it. */
     private Path report(String streams) {
+        Path report = simulatedReport(SERVER, streams);
+        JsonNode saved = Invocation.read(report);
+        saved.withObject("/config/spec").putObject("backend").put("kind", "openai_http");
+        JsonMapper.shared().writeValue(report, saved);
+        return report;
+    }
+
+    private Path simulatedReport(String backend, String streams) {
         Path report = folder.resolve("report.json");
         Invocation.in(
                         folder,
                         "run --json --slo ttft_p95=400ms --constraint kind=max_duration,seconds=20 --profile kind=concurrent,streams="
                                 + streams + " --data " + DATA,
                         "--backend",
-                        SERVER,
+                        backend,
                         "--output",
                         report)
                 .json();
@@ -125,10 +137,79 @@ class PlanCommandTest {
                 .allMatch(key -> plan.get("cheapest").get(key).isNull());
         assertThat(Invocation.of("plan", report, "--demand", "9", "--price", "h100=2")
                         .err())
-                .contains("cannot say what other hardware would do");
+                .contains("which the report does not give; add --backend model=");
         assertThat(Invocation.of("plan", report, "--demand", "9", "--output", report)
                         .err())
                 .contains("is an input");
+    }
+
+    @Test
+    void aFittedServerIsSaidToHoldTheLowEndOfItsInterval() {
+        Path file = folder.resolve("plan.json");
+        String text = Invocation.of("plan", report("2,12,40"), "--demand", "3x", "--output", file)
+                .out()
+                .replaceAll("\\s+", " ");
+        JsonNode cheapest = Invocation.read(file).get("cheapest");
+        double holds = cheapest.get("holds_requests_per_s").asDouble();
+        double estimate = cheapest.get("capacity_requests_per_s").asDouble();
+
+        assertThat(holds)
+                .isEqualTo(cheapest.at("/capacity_interval/0").asDouble())
+                .isLessThan(estimate);
+        assertThat(text).contains(" " + Words.number(holds) + " requests/s (estimate " + Words.number(estimate));
+    }
+
+    /** With a backlog this fleet preempts, and serves 4% less than it keeps up with until then. */
+    @ParameterizedTest
+    @ValueSource(doubles = {95, 98})
+    void theRateThatAFleetHoldsSurvivesALongRun(double demand) {
+        String asked =
+                " --json --slo ttft_p95=500ms --data prompt_tokens=1000,prompt_tokens_stdev=300,output_tokens=250,output_tokens_stdev=80 --backend ";
+        JsonNode cheapest = Invocation.of(
+                        (Object[]) ("plan --demand " + demand + asked + "model=qwen3-32b,gpu=h100,tp=2").split(" "))
+                .json()
+                .get("cheapest");
+        double holds = cheapest.get("holds_requests_per_s").asDouble();
+        String run = "run --seed 1" + asked + cheapest.get("backend").asString()
+                + " --constraint kind=max_duration,seconds=3000 --profile ";
+
+        assertThat(Invocation.in(folder, run + "kind=poisson,rate=" + holds)
+                        .curves()
+                        .get(0)
+                        .hasNonNull("capacity"))
+                .isTrue();
+        double backlogged = Invocation.in(folder, run + "kind=concurrent,streams=5000")
+                .curves()
+                .at("/0/points/0/requests_per_s")
+                .asDouble();
+        assertThat(holds).isBetween(0.97 * backlogged, 1.005 * backlogged).isGreaterThanOrEqualTo(1.1 * demand);
+    }
+
+    @Test
+    void aSimulatedReportSuppliesItsBackend() {
+        Path report = simulatedReport(SERVER + ",tp=2,replicas=2", "2,12");
+
+        assertThat(Invocation.of("plan", report, "--demand", "10x", "--json").json())
+                .isEqualTo(plan("--json --slo ttft_p95=400ms --demand 10x --backend " + SERVER + ",tp=2")
+                        .json());
+        JsonNode priced = plan("--json --demand 2x --price h100=2 --tp 1 --max-num-batched-tokens 2048 " + report)
+                .json();
+        assertThat(priced.at("/demand/multiple_of").asString()).contains("2 x a100 with max_num_seqs=16");
+        assertThat(priced.at("/cheapest/gpu").asString()).isEqualTo("h100");
+        assertThat(priced.at("/cheapest/max_num_seqs").asInt()).isEqualTo(16);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        model=qwen3-8b      | on 1 x h100 with max_num_seqs=8 and max_num_batched_tokens=512. That GPU is the default
+        model=llama-3.1-70b | on 1 x h100 with max_num_seqs=8 and max_num_batched_tokens=512, which holds no load
+        """)
+    void aMultipleSaysWhichReplicaItIsOf(String model, String replica) {
+        Invocation plan = plan(
+                "--demand 2x --slo ttft_p95=1s --price a100=1 --tp 2 --backend max_num_seqs=8,max_num_batched_tokens=512,"
+                        + model);
+
+        assertThat(plan.out().replaceAll("\\s+", " ")).contains("The demand is 2 times the", replica);
     }
 
     @Test

@@ -36,8 +36,22 @@ public record Planned(
      * @param hardwareKnown false if the candidates' GPU only stands in for a server that was measured
      * @param routing the key of the router's policy
      * @param notes what a fit that the plan made itself had to suppose
+     * @param multiple null if the demand was given in requests a second
      */
-    public record Subject(String name, boolean hardwareKnown, String routing, List<String> notes) {}
+    public record Subject(
+            String name,
+            boolean hardwareKnown,
+            String routing,
+            List<String> notes,
+            @Nullable Multiple multiple) {}
+
+    /**
+     * A demand that was given as a multiple of one replica's rate.
+     *
+     * @param replica the model, hardware and limits of that replica
+     * @param byDefault whether nobody named its GPU
+     */
+    public record Multiple(double times, String replica, boolean byDefault) {}
 
     /**
      * The deployment to use.
@@ -56,7 +70,12 @@ public record Planned(
         return Stream.concat(frontier.stream(), byHardware.stream()).distinct().toList();
     }
 
-    /** The share by which the demand may grow. */
+    /** The share by which the demand may grow at the low end of the interval; negative if that is below the demand. */
+    public double headroomToBeSure(Choice choice) {
+        return choice.ceiling().surely() / demand.requestsPerSecond() - 1;
+    }
+
+    /** The share by which the demand may grow, by the estimate. */
     public double headroom(Choice choice) {
         return choice.ceiling().requestsPerSecond() / demand.requestsPerSecond() - 1;
     }

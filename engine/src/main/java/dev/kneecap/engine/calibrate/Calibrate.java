@@ -3,13 +3,11 @@ package dev.kneecap.engine.calibrate;
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.curve.Curve;
-import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.fit.Agreement;
 import dev.kneecap.analysis.fit.ComparedPoint;
 import dev.kneecap.analysis.fit.Timed;
 import dev.kneecap.analysis.result.Results;
 import dev.kneecap.analysis.result.Sweep;
-import dev.kneecap.analysis.workload.Workload;
 import dev.kneecap.engine.options.RunOptions;
 import dev.kneecap.engine.spec.CalibrationFile;
 import dev.kneecap.engine.spec.DescribedServer;
@@ -54,7 +52,7 @@ public final class Calibrate {
     private final List<String> notes = new ArrayList<>();
 
     /** What the measurements say of themselves. */
-    private record Subject(String name, String model, Workload workload, List<Slo> slos) {}
+    private record Subject(String name, String model) {}
 
     private Calibrate(CalibrateOptions options) {
         this.options = options;
@@ -82,6 +80,16 @@ public final class Calibrate {
         return SavedRun.read(file).options().has("data");
     }
 
+    /** Reads what a report says of itself, which takes no fit. */
+    public static Reported reported(Path report) {
+        var options = CalibrateOptions.of(report, "kind=sim");
+        Sweep sweep = new Calibrate(options).sweep();
+        return new Reported(
+                new Protocol(sweep, options).workload(),
+                sweep.slos(),
+                SavedRun.read(report).simulatedBackend().orElse(null));
+    }
+
     private Calibrated fitLog(String name, List<Timed> log) {
         BadInputException.require(
                 options.fitLoads().isEmpty()
@@ -92,7 +100,7 @@ public final class Calibrate {
             notes.add("a log has its own lengths and arrivals, so --data was not used");
         }
         var evidence = new LogEvidence(log, backend.server());
-        return fit(new Subject(name, UNNAMED, evidence.workload(), List.of()), evidence, (_, _) -> List.of());
+        return fit(new Subject(name, UNNAMED), evidence, (_, _) -> List.of());
     }
 
     /** A sweep beside what the catalogue alone predicts of it. */
@@ -150,11 +158,7 @@ public final class Calibrate {
         notes.addAll(protocol.notes());
         SweepEvidence evidence = evidence(sweep.curve(), protocol);
         return fit(
-                new Subject(
-                        sweep.name(),
-                        sweep.setup().server().getOrDefault("model", UNNAMED),
-                        protocol.workload(),
-                        sweep.slos()),
+                new Subject(sweep.name(), sweep.setup().server().getOrDefault("model", UNNAMED)),
                 evidence,
                 (hypothesis, support) -> options.predictLoads().stream()
                         .map(load -> {
@@ -195,9 +199,7 @@ public final class Calibrate {
         return new Calibrated(
                 CalibrationFile.of(model, settings, unstated.hardware(), result, agreement.missed()),
                 agreement,
-                List.copyOf(notes),
-                subject.workload(),
-                subject.slos());
+                List.copyOf(notes));
     }
 
     private Unstated unstated(Axis axis) {

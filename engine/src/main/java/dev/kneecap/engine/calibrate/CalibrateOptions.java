@@ -2,6 +2,7 @@ package dev.kneecap.engine.calibrate;
 
 import dev.kneecap.engine.analyze.CurveSource;
 import dev.kneecap.engine.options.RunOptions;
+import java.nio.file.Path;
 import java.util.List;
 
 /**
@@ -18,4 +19,10 @@ public record CalibrateOptions(
         RunOptions measuredWith,
         List<Double> fitLoads,
         List<Double> predictLoads,
-        boolean leavesOut) {}
+        boolean leavesOut) {
+
+    /** All of a report, with no point left out to check the fit. */
+    public static CalibrateOptions of(Path report, String backend) {
+        return new CalibrateOptions(CurveSource.of(report), backend, new RunOptions(), List.of(), List.of(), false);
+    }
+}

@@ -1,8 +1,6 @@
 package dev.kneecap.engine.calibrate;
 
-import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.fit.Agreement;
-import dev.kneecap.analysis.workload.Workload;
 import dev.kneecap.engine.spec.CalibrationFile;
 import dev.kneecap.engine.spec.OutputFiles;
 import dev.kneecap.engine.spec.OutputSpec;
@@ -19,11 +17,8 @@ import tools.jackson.databind.node.ObjectNode;
  * A calibration, and how well it agrees with the measurements.
  *
  * @param notes what was supposed because nobody said it, and what was left out
- * @param workload the requests that were measured
- * @param slos the promises that the measurements were saved with
  */
-public record Calibrated(
-        CalibrationFile file, Agreement agreement, List<String> notes, Workload workload, List<Slo> slos) {
+public record Calibrated(CalibrationFile file, Agreement agreement, List<String> notes) {
     /** The file that {@code calibration=} reads. */
     public ObjectNode toJson() {
         ObjectNode json = file.toJson();

@@ -71,6 +71,20 @@ record SavedRun(ObjectNode options, List<JsonNode> benchmarks) {
         return runs;
     }
 
+    /** The keys of {@code --backend}, if the run was simulated. */
+    Optional<ObjectNode> simulatedBackend() {
+        // The options of a file that names no backend have the default one, which is simulated.
+        boolean simulated = !benchmarks.isEmpty()
+                && benchmarks.stream()
+                        .allMatch(each ->
+                                each.at("/config/backend/kind").asString("").equals("sim"));
+        return simulated
+                        && options.path("backend") instanceof ObjectNode keys
+                        && keys.path("kind").asString("").equals("sim")
+                ? Optional.of(keys)
+                : Optional.empty();
+    }
+
     /** As a value of {@code --data}: the lengths, and their spread, in the point that served the most requests. */
     Optional<String> measuredLengths() {
         return benchmarks.stream()

@@ -42,6 +42,33 @@ record Candidates(PlanOptions options, ObjectNode keys, DescribedServer describe
         return prices;
     }
 
+    /** Refuses what is wrong whatever a fit finds. {@code standIn} is whether that fit will not know the hardware. */
+    static void check(PlanOptions options, ObjectNode keys, boolean standIn) {
+        boolean priced = !options.pricePerGpuHour().isEmpty();
+        BadInputException.require(
+                !standIn || (!priced && options.tp().isEmpty()),
+                "--price and --tp need the model and GPU that were measured, which the report does not give; add --backend model=...,gpu=...");
+        BadInputException.require(
+                !priced
+                        || !keys.has("gpu")
+                        || prices(options)
+                                .containsKey(BadInputException.at(
+                                                "--backend",
+                                                () -> Catalogue.gpu(
+                                                        keys.path("gpu").asString("")))
+                                        .name()),
+                "--price: there is none for the GPU that --backend names");
+        requireWithin("--tp", options.tp(), 64);
+        requireWithin("--max-num-seqs", options.maxNumSeqs(), 1_000_000);
+        requireWithin("--max-num-batched-tokens", options.maxNumBatchedTokens(), Request.MAX_TOKENS);
+    }
+
+    private static void requireWithin(String option, List<Integer> given, int most) {
+        BadInputException.require(
+                given.stream().allMatch(value -> value >= 1 && value <= most),
+                "%s must be from 1 to %,d".formatted(option, most));
+    }
+
     /** Whether the plan sets this limit, and does not leave it as it was on the server that was measured. */
     boolean sets(Limit limit) {
         List<Integer> listed = limit == Limit.MAX_NUM_SEQS ? options.maxNumSeqs() : options.maxNumBatchedTokens();
@@ -57,20 +84,13 @@ record Candidates(PlanOptions options, ObjectNode keys, DescribedServer describe
         BadInputException.require(
                 !described.isStandIn() || (!priced && options.tp().isEmpty()), DescribedServer.NO_HARDWARE);
         Set<String> gpus = priced ? prices(options).keySet() : Set.of(own.gpu());
-        BadInputException.require(
-                !keys.has("gpu") || gpus.contains(own.gpu()),
-                "--price: there is none for the GPU that --backend names");
+
         boolean tunes = priced && described.calibration() == null;
-        List<Integer> tps = values("--tp", options.tp(), 64, priced && !keys.has("tp") ? USUAL_TP : List.of(own.tp()));
+        List<Integer> tps = values(options.tp(), priced && !keys.has("tp") ? USUAL_TP : List.of(own.tp()));
         List<Integer> caps = values(
-                "--max-num-seqs",
-                options.maxNumSeqs(),
-                1_000_000,
-                tunes && !keys.has("max_num_seqs") ? USUAL_SEQS : List.of(own.maxNumSeqs()));
+                options.maxNumSeqs(), tunes && !keys.has("max_num_seqs") ? USUAL_SEQS : List.of(own.maxNumSeqs()));
         List<Integer> budgets = values(
-                "--max-num-batched-tokens",
                 options.maxNumBatchedTokens(),
-                Request.MAX_TOKENS,
                 tunes
                                 && !keys.has("max_num_batched_tokens")
                                 && described.server().batching().chunkedPrefill()
@@ -90,10 +110,7 @@ record Candidates(PlanOptions options, ObjectNode keys, DescribedServer describe
         return candidates;
     }
 
-    private static List<Integer> values(String option, List<Integer> given, int most, List<Integer> otherwise) {
-        BadInputException.require(
-                given.stream().allMatch(value -> value >= 1 && value <= most),
-                "%s must be from 1 to %,d".formatted(option, most));
+    private static List<Integer> values(List<Integer> given, List<Integer> otherwise) {
         return given.isEmpty() ? otherwise : given.stream().distinct().sorted().toList();
     }
 }

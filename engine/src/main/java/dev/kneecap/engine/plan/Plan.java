@@ -111,13 +111,24 @@ public final class Plan {
     private static Planned.Subject subject(PlanSpec spec) {
         DescribedServer described = spec.described();
         return new Planned.Subject(
-                (spec.onlyCounts() || spec.relative()
-                                ? described.description()
-                                : described.model().name())
+                (spec.onlyCounts() ? described.description() : described.model().name())
                         + (described.calibration() == null ? ", from the catalogue" : ", calibrated"),
                 !described.isStandIn(),
                 described.server().replicas().routing().key(),
-                spec.notes());
+                spec.notes(),
+                spec.relative() ? multiple(spec) : null);
+    }
+
+    private static Planned.Multiple multiple(PlanSpec spec) {
+        DescribedServer described = spec.described();
+        Candidate own = Candidates.of(described.server());
+        return new Planned.Multiple(
+                spec.question().demand().requestsPerSecond(),
+                described.isStandIn()
+                        ? described.description()
+                        : described.description() + " with max_num_seqs=" + own.maxNumSeqs()
+                                + " and max_num_batched_tokens=" + own.maxNumBatchedTokens(),
+                !described.isStandIn() && Stream.of("gpu", "calibration").noneMatch(spec.backendKeys()::has));
     }
 
     private static Planned search(PlanSpec spec, Question question, @Nullable Ceiling single, JobRunner runner) {

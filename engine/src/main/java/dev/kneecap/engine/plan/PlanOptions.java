@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * What to plan for, written as on the command line. An empty list leaves its setting as it is, unless prices ask for a
  * search.
  *
- * @param report a run of the server to plan for, to which the simulator is fitted first; it supplies the requests and
+ * @param report a run of the server to plan for, to which the simulator is fitted unless it was simulated; it supplies the requests and
  *     the SLOs, unless others are given
  * @param requests {@code --data} and {@code --seed}
  * @param demand requests a second or, as in {@code 10x}, a multiple of what one replica holds

@@ -6,10 +6,10 @@ import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.plan.Candidate;
 import dev.kneecap.analysis.plan.Demand;
 import dev.kneecap.analysis.workload.Workload;
-import dev.kneecap.engine.analyze.CurveSource;
 import dev.kneecap.engine.calibrate.Calibrate;
 import dev.kneecap.engine.calibrate.CalibrateOptions;
 import dev.kneecap.engine.calibrate.Calibrated;
+import dev.kneecap.engine.calibrate.Reported;
 import dev.kneecap.engine.options.Fields;
 import dev.kneecap.engine.options.RunOptions;
 import dev.kneecap.engine.run.Workloads;
@@ -29,7 +29,7 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A plan's options, checked, with the simulator fitted to any report that they name.
+ * A plan's options, checked, with the simulator fitted to any report of a live server.
  *
  * @param fitted whether it was, so that no file holds the calibration
  * @param relative whether the question's demand counts in what one replica holds, and not yet in requests a second
@@ -49,9 +49,9 @@ public record PlanSpec(
 
     /** Throws {@link BadInputException} for any option that cannot be honoured. */
     public static PlanSpec of(PlanOptions options) {
-        ObjectNode keys = RunOptions.parse("--backend", options.backend(), "kind");
+        ObjectNode stated = RunOptions.parse("--backend", options.backend(), "kind");
         BadInputException.require(
-                !keys.has("replicas") && !keys.has("kernels"),
+                !stated.has("replicas") && !stated.has("kernels"),
                 "--backend: a plan finds its own replicas, and takes no kernels");
         Matcher amount = DEMAND.matcher(options.demand().strip());
         double demand = amount.matches() ? Double.parseDouble(amount.group(1)) : 0;
@@ -64,15 +64,24 @@ public record PlanSpec(
         Map<String, Double> prices = Candidates.prices(options);
         RunSpec run = RunSpec.of(options.requests());
 
-        Optional<Calibrated> fit = Optional.ofNullable(options.report()).map(report -> fit(report, options.backend()));
-        DescribedServer described = fit.map(each -> each.file().described()).orElseGet(() -> described(keys));
+        Optional<Reported> report = Optional.ofNullable(options.report()).map(PlanSpec::reported);
         Workload workload = options.requests().has("data")
                 ? Workloads.lengths(run)
-                : fit.map(Calibrated::workload)
+                : report.map(Reported::workload)
                         .orElseThrow(() -> new BadInputException(
                                 "--data is required, as in --data prompt_tokens=1024,output_tokens=256"));
-        List<Slo> slos = options.slos().isEmpty() ? fit.map(Calibrated::slos).orElse(List.of()) : options.slos();
-        var candidates = new Candidates(options, keys, described);
+        List<Slo> slos = options.slos().isEmpty() ? report.map(Reported::slos).orElse(List.of()) : options.slos();
+        Demand asked = demand(demand, slos, options, workload);
+        Optional<ObjectNode> own = report.flatMap(Reported::server).filter(_ -> !stated.has("calibration"));
+        ObjectNode keys = own.map(saved -> saved.setAll(stated)).orElse(stated);
+        Optional<Path> toFit = Optional.ofNullable(options.report()).filter(_ -> own.isEmpty());
+        // The fit takes a while, so all that can be refused without it is refused first.
+        Candidates.check(options, stated, toFit.isPresent() && !stated.has("model"));
+        Optional<Calibrated> fit = toFit.map(file -> Calibrate.execute(CalibrateOptions.of(file, options.backend())));
+        DescribedServer described = fit.map(each -> each.file().described()).orElseGet(() -> described(keys));
+        // Prices search the hardware of a simulated report, as they do that of a calibration.
+        ObjectNode fixed = keys.deepCopy().remove(List.of("gpu", "tp")).setAll(stated);
+        var candidates = new Candidates(options, fixed, described);
         Calibration calibration = described.calibration();
         return new PlanSpec(
                 keys,
@@ -82,7 +91,7 @@ public record PlanSpec(
                         described.server(),
                         calibration == null ? null : calibration.knowing(candidates::sets),
                         workload,
-                        demand(demand, slos, options, workload),
+                        asked,
                         run.seed().value()),
                 !amount.group(2).isEmpty(),
                 prices,
@@ -90,14 +99,13 @@ public record PlanSpec(
                 fit.map(Calibrated::notes).orElse(List.of()));
     }
 
-    private static Calibrated fit(Path report, String backend) {
+    private static Reported reported(Path report) {
         BadInputException.require(Files.exists(report), report + ": no such file");
         BadInputException.require(
                 Calibrate.isReport(report),
                 report
                         + ": not the report of a run; give a calibration as --backend calibration=FILE, and make one of other measurements with 'kneecap calibrate'");
-        return Calibrate.execute(
-                new CalibrateOptions(CurveSource.of(report), backend, new RunOptions(), List.of(), List.of(), false));
+        return Calibrate.reported(report);
     }
 
     private static DescribedServer described(ObjectNode keys) {

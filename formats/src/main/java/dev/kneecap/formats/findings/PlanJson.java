@@ -30,6 +30,9 @@ public final class PlanJson {
                 .put("output_tokens_per_s", demand.outputTokensPerSecond())
                 .put("headroom", demand.headroom())
                 .put("latency", demand.latency().key());
+        Planned.Multiple multiple = plan.subject().multiple();
+        asked.put("multiple", multiple == null ? null : Double.valueOf(multiple.times()))
+                .put("multiple_of", multiple == null ? null : multiple.replica());
         ObjectNode slos = asked.putObject("slos_ms");
         demand.slos().forEach(slo -> slos.put(slo.latency().key(), slo.limitMs()));
         plan.prices().perGpuHour().forEach(json.putObject("prices_per_gpu_hour")::put);
@@ -51,6 +54,7 @@ public final class PlanJson {
                 .put("replicas_at_random", orNull(plan.replicasAtRandom()))
                 .setAll(ceiling(choice.ceiling()))
                 .put("headroom", plan.headroom(choice))
+                .put("headroom_to_be_sure", plan.headroomToBeSure(choice))
                 .put("vllm_serve", choice.command())
                 .put("backend", choice.backend());
     }
@@ -61,7 +65,9 @@ public final class PlanJson {
 
     private static ObjectNode ceiling(Ceiling ceiling) {
         Interval interval = ceiling.interval();
-        ObjectNode json = JsonValues.object().put("capacity_requests_per_s", ceiling.requestsPerSecond());
+        ObjectNode json = JsonValues.object()
+                .put("holds_requests_per_s", ceiling.surely())
+                .put("capacity_requests_per_s", ceiling.requestsPerSecond());
         json.set(
                 "capacity_interval",
                 interval == null ? null : json.arrayNode().add(interval.low()).add(interval.high()));

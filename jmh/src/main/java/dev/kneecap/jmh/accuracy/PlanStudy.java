@@ -162,12 +162,14 @@ public final class PlanStudy {
         Path report = folder.resolve(method + "-" + seed + ".json");
         RunOptions run = method.options().backend(backend).data(data).slo(SLO).set("seed", "" + seed, "value");
         var _ = Run.execute(asIfLive(RunSpec.of(run.output(report.toString()))), RunListener.NONE);
+        JsonNode saved = JsonMapper.shared().readTree(report);
+        // A plan would otherwise take the truth from the report.
+        saved.withObject("/config/spec").putObject("backend").put("kind", "openai_http");
         if (method != Method.AUTO) {
-            JsonNode saved = JsonMapper.shared().readTree(report);
             saved.findParents("kv_usage")
                     .forEach(view -> ((ObjectNode) view).remove(List.of("running", "waiting", "kv_usage")));
-            AtomicFile.write(report, OutputFiles.json(saved));
         }
+        AtomicFile.write(report, OutputFiles.json(saved));
         Planned plan = plan(report, "kind=sim", data, "10x");
         return new Scored(plan, plan(null, backend, data, "" + plan.demand().requestsPerSecond()));
     }

@@ -19,6 +19,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** A plan for a terminal. */
 public final class PlanText {
@@ -55,6 +56,10 @@ public final class PlanText {
         if (plan.single() != null) {
             lines.put("One replica", "It " + holds(plan.single()));
         }
+        Planned.Multiple multiple = plan.subject().multiple();
+        if (multiple != null) {
+            lines.put("Multiple", multiple(multiple, plan.single()));
+        }
         if (demand.requestsPerSecond() > 0) {
             lines.put(
                     "Demand",
@@ -78,7 +83,7 @@ public final class PlanText {
                                     .mapToObj(count -> " Behind one that picks at random it takes " + count + ".")
                                     .findAny()
                                     .orElse(""));
-            lines.put("Headroom", percent(plan.headroom(choice)) + ": that " + holds(choice.ceiling()));
+            lines.put("Headroom", headroom(plan, choice) + ": that " + holds(choice.ceiling()));
             List<String> unsaid = choice.offer().outside().stream()
                     .filter(doubt -> !choice.ceiling().outside().contains(doubt))
                     .toList();
@@ -93,26 +98,40 @@ public final class PlanText {
         return lines;
     }
 
+    private static String multiple(Planned.Multiple multiple, @Nullable Ceiling single) {
+        return "The demand is " + Words.number(multiple.times()) + " times the "
+                + (single == null ? "rate" : "estimated " + Words.number(single.requestsPerSecond()) + " requests/s")
+                + " of one replica of " + Words.printable(multiple.replica())
+                + (single == null ? ", which holds no load." : ".")
+                + (multiple.byDefault() ? " That GPU is the default; --backend gpu=...,tp=... names another." : "");
+    }
+
+    private static String headroom(Planned plan, Planned.Choice choice) {
+        double sure = plan.headroomToBeSure(choice);
+        return (sure < 0 ? "None" : percent(sure))
+                + (choice.ceiling().interval() == null
+                        ? ""
+                        : " at the low end, " + percent(plan.headroom(choice)) + " by the estimate");
+    }
+
     private static String holds(Ceiling ceiling) {
         Interval interval = ceiling.interval();
+        String rate = Words.number(ceiling.surely()) + " requests/s";
+        String estimate = Words.number(ceiling.requestsPerSecond());
         String outside = ceiling.outside().isEmpty()
                 ? ""
                 : " That rate is outside the calibration's data: " + reasons(ceiling.outside());
         if (ceiling.limit() == Ceiling.Limit.MEASUREMENTS) {
-            return "holds about " + Words.number(ceiling.requestsPerSecond()) + " requests/s or more"
-                    + (interval == null ? "" : " (at the low end, " + Words.number(interval.low()) + ")")
+            return "holds " + rate + " or more" + (interval == null ? "" : " (estimate " + estimate + " or more)")
                     + ". Beyond that, " + ceiling.limit().description() + "." + outside;
         }
-        return (ceiling.outside().isEmpty() ? "holds " : "may hold ") + Words.number(ceiling.requestsPerSecond())
-                + " requests/s"
+        return (ceiling.outside().isEmpty() ? "holds " : "may hold ") + rate
                 + (interval == null
-                        ? ""
-                        : " (90% interval " + Words.number(interval.low()) + " to " + Words.number(interval.high())
-                                + ")")
-                + ". Beyond that it "
-                + (ceiling.broken().isEmpty() ? "falls behind" : "misses " + slos(ceiling.broken())) + ", as "
-                + ceiling.limit().description() + "."
-                + outside;
+                        ? ". Beyond that it "
+                        : " (estimate " + estimate + ", 90% interval " + Words.number(interval.low()) + " to "
+                                + Words.number(interval.high()) + "). Beyond its limit it ")
+                + (ceiling.broken().isEmpty() ? "cannot work off a backlog" : "misses " + slos(ceiling.broken()))
+                + ", as " + ceiling.limit().description() + "." + outside;
     }
 
     private static String reasons(List<String> outside) {

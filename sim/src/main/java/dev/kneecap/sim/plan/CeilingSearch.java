@@ -40,14 +40,12 @@ public final class CeilingSearch {
         double held = Math.max(
                 known,
                 RateSearch.highest(
-                        rate -> trial.holds(confirmation.measure(replicas, rate)),
-                        replicas * screening.capacity(),
-                        PRECISION));
+                        rate -> confirmation.holds(replicas, rate), replicas * screening.capacity(), PRECISION));
         if (held == 0) {
             return Optional.empty();
         }
         Measurement beyond = confirmation.measure(replicas, (1 + PRECISION) * held);
-        List<Slo> broken = trial.broken(beyond);
+        List<Slo> broken = confirmation.broken(replicas, (1 + PRECISION) * held);
         return Optional.of(new Ceiling(
                 held,
                 interval(replicas, held),
@@ -86,7 +84,9 @@ public final class CeilingSearch {
 
     private double perReplica(Trial trial, int replicas, double guess) {
         int requests = Trial.requests(RIVAL_REQUESTS, replicas * screening.inFlight());
-        return RateSearch.highest(rate -> trial.holds(trial.measure(replicas, rate, requests)), guess, PRECISION);
+        return Math.min(
+                trial.backloggedRate(replicas, screening.inFlight(), requests),
+                RateSearch.highest(rate -> trial.holds(trial.measure(replicas, rate, requests)), guess, PRECISION));
     }
 
     /** The factor that independent shifts of a logarithm come to. */

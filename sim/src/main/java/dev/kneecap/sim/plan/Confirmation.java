@@ -1,9 +1,11 @@
 package dev.kneecap.sim.plan;
 
+import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.plan.Demand;
 import dev.kneecap.analysis.plan.Offer;
 import dev.kneecap.analysis.point.Measurement;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -16,6 +18,10 @@ public final class Confirmation {
     private static final int MAX_SIMULATED = 8;
 
     private static final int MIN_REQUESTS = 30_000;
+    /** Above this share of the backlogged rate a queue wanders so slowly that a short simulation may never see it. */
+    private static final double NEAR_SATURATION = 0.85;
+
+    private static final int LONG_REQUESTS = 300_000;
     private static final int MAX_STRIDES = 12;
 
     /** Then they double: the measurements may end far below the rate that the screening found. */
@@ -27,7 +33,9 @@ public final class Confirmation {
     private final Trial trial;
     private final Demand demand;
     private final Screening screening;
-    private final Map<Integer, Measurement> atThePeak = new HashMap<>();
+    private final Map<Run, Measurement> measured = new HashMap<>();
+
+    private record Run(int replicas, double ratePerReplica, int requests) {}
 
     public Confirmation(Question question, Screening screening) {
         trial = new Trial(question, screening.candidate(), question.seed() + 1);
@@ -40,17 +48,48 @@ public final class Confirmation {
     }
 
     Measurement measure(int replicas, double rate) {
-        int simulated = Math.min(replicas, MAX_SIMULATED);
-        return trial.measure(
-                simulated, rate / replicas, Trial.requests(MIN_REQUESTS, simulated * screening.inFlight()));
+        return measure(replicas, rate, Trial.requests(MIN_REQUESTS, simulated(replicas) * screening.inFlight()));
+    }
+
+    private Measurement measure(int replicas, double rate, int requests) {
+        return measured.computeIfAbsent(
+                new Run(simulated(replicas), rate / replicas, requests),
+                run -> trial.measure(run.replicas(), run.ratePerReplica(), run.requests()));
+    }
+
+    private static int simulated(int replicas) {
+        return Math.min(replicas, MAX_SIMULATED);
+    }
+
+    /** The rate, as a share of what these replicas serve once they have a backlog. */
+    private double saturation(int replicas, double rate) {
+        return rate / replicas / trial.backloggedRate(simulated(replicas), screening.inFlight(), MIN_REQUESTS);
+    }
+
+    /** Whether they keep the promises at this rate for good, and not just until the first bad burst. */
+    boolean holds(int replicas, double rate) {
+        return saturation(replicas, rate) < 1
+                && trial.holds(measure(replicas, rate))
+                && longRun(replicas, rate)
+                        .map(point -> trial.holds(point) && trial.atRisk(point).isEmpty())
+                        .orElse(true);
+    }
+
+    /** The promises that keep this rate from holding. */
+    List<Slo> broken(int replicas, double rate) {
+        List<Slo> broken = trial.broken(measure(replicas, rate));
+        return broken.isEmpty() ? longRun(replicas, rate).map(trial::atRisk).orElse(broken) : broken;
+    }
+
+    private Optional<Measurement> longRun(int replicas, double rate) {
+        double saturation = saturation(replicas, rate);
+        return saturation > NEAR_SATURATION && saturation < 1
+                ? Optional.of(measure(replicas, rate, LONG_REQUESTS))
+                : Optional.empty();
     }
 
     private boolean holds(int replicas) {
-        return trial.holds(atThePeak(replicas));
-    }
-
-    private Measurement atThePeak(int replicas) {
-        return atThePeak.computeIfAbsent(replicas, _ -> measure(replicas, demand.peakRate()));
+        return holds(replicas, demand.peakRate());
     }
 
     /** With this many replicas, if they keep the promises. */
@@ -60,7 +99,7 @@ public final class Confirmation {
 
     private Optional<Offer> atTheDemand(int replicas) {
         Measurement point = measure(replicas, demand.requestsPerSecond());
-        return Optional.of(trial.offer(replicas, point, atThePeak(replicas)))
+        return Optional.of(trial.offer(replicas, point, measure(replicas, demand.peakRate())))
                 .filter(_ -> trial.broken(point).isEmpty());
     }
 

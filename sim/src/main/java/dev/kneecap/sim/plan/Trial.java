@@ -14,7 +14,9 @@ import dev.kneecap.sim.calibrate.Hypothesis;
 import dev.kneecap.sim.clock.Simulation;
 import dev.kneecap.sim.cost.Term;
 import dev.kneecap.sim.cost.Terms;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** Simulates one candidate, and judges what it did. */
@@ -23,11 +25,15 @@ final class Trial {
     private static final int REQUESTS_PER_IN_FLIGHT = 30;
 
     private static final int MAX_REQUESTS = 200_000;
+    private static final int MIN_BACKLOG = 16;
+    /** The standard errors that leave 5% in a normal tail. */
+    private static final double REACH = 1.645;
 
     private final Question question;
     private final Candidate candidate;
     private final ServerSpec server;
     private final long seed;
+    private final Map<Integer, Double> backloggedRates = new HashMap<>();
 
     /** Throws {@link BadInputException} if the model cannot run so. */
     Trial(Question question, Candidate candidate, long seed) {
@@ -62,6 +68,34 @@ final class Trial {
         return target(replicas)
                 .measure(Simulation.sized(PointPlan.of(Load.Rate.poisson(replicas * ratePerReplica)), requests)
                         .withSeed(seed));
+    }
+
+    /**
+     * What each replica serves while its queue never empties. A full KV pool preempts and computes again, so this can be
+     * less than a rate that it keeps up with for an hour. At such a rate the first bad burst leaves a queue that only
+     * grows.
+     */
+    double backloggedRate(int replicas, double inFlight, int requests) {
+        return backloggedRates.computeIfAbsent(replicas, _ -> {
+            double streams = replicas
+                    * (MIN_BACKLOG + 2 * Math.max(inFlight, server.batching().maxNumSeqs()));
+            var load = new Load.Concurrent((int) Math.min(streams, MAX_REQUESTS));
+            return target(replicas)
+                            .measure(Simulation.sized(PointPlan.of(load), requests)
+                                    .withSeed(seed))
+                            .metrics()
+                            .servedRate()
+                    / replicas;
+        });
+    }
+
+    /** The promises that are broken, or kept by less than the point's own error. */
+    List<Slo> atRisk(Measurement point) {
+        Map<Latency, Double> errorsMs = point.operatingPoint().latencyErrorsMs();
+        return question.demand().slos().stream()
+                .filter(slo -> latencyMs(point, slo.latency()) + REACH * errorsMs.getOrDefault(slo.latency(), 0.0)
+                        > slo.limitMs())
+                .toList();
     }
 
     boolean holds(Measurement point) {
