@@ -78,10 +78,10 @@ class KernelsOnCudaTest {
         JsonNode report = new JsonMapper().readTree(out.toString());
         assertThat(report.get("platform").asString()).isEqualTo("a CPU stand-in (not a GPU)");
         assertThat(report.findValuesAsString("kernel")).containsExactly("bandwidth", "fma", "attention", "attention");
-        assertThat(report.findValuesAsString("time_ms")).containsExactly("0.25", "0.25", "0.5", "1.5");
-        assertThat(report.at("/rows/2/gb_per_s").asDouble()).isEqualTo(110 * 256 / 0.5 / 1e6);
+        assertThat(report.findValuesAsString("time_ms")).containsExactly("0.25", "0.25", "0.25", "1.5");
+        assertThat(report.at("/rows/2/gb_per_s").asDouble()).isEqualTo(110 * 256 / 0.25 / 1e6);
         assertThat(report.at("/rows/2/code_path").asString()).isEqualTo("sm_90 overlapped");
-        assertThat(report.at("/rows/3/kneecap_speedup").asDouble()).isEqualTo(3);
+        assertThat(report.at("/rows/3/kneecap_speedup").asDouble()).isEqualTo(6);
         assertThat(KernelTables.results(JmhFile.read(file), List.of()))
                 .contains("on a CPU stand-in", "Ceiling: cuda copies", "shortest=10), cuda\n");
         assertThat(folder.resolve("k.png")).isNotEmptyFile();
