@@ -73,8 +73,7 @@ record Side(Sweep sweep, Findings findings, List<Findings> passes, Retiming reti
         double load = capacity.point().load();
         return curve().points().stream()
                 .filter(point -> point.load() < load || isSame(point.load(), load))
-                .anyMatch(point -> capacity.slos().stream()
-                        .anyMatch(slo -> point.latenciesMs().getOrDefault(slo.latency(), 0.0) > slo.limitMs()));
+                .anyMatch(point -> point.misses(capacity.slos()));
     }
 
     boolean isOverloadedAt(double load) {

@@ -15,7 +15,6 @@ import dev.kneecap.analysis.point.ServerStats;
 import dev.kneecap.analysis.point.Timing;
 import dev.kneecap.analysis.point.Watcher;
 import dev.kneecap.analysis.workload.Trace;
-import dev.kneecap.analysis.workload.Workload;
 import dev.kneecap.sim.batch.ServerSpec;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -130,10 +129,6 @@ public final class LogEvidence implements Evidence {
         return which.stream()
                 .map(group -> new Predicted(means(timings, group), conditions, replay.server()))
                 .toList();
-    }
-
-    public Workload workload() {
-        return trace;
     }
 
     /** The log as the simulated server would have written it. */
