@@ -5,6 +5,7 @@ import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.log.Status;
 import dev.kneecap.analysis.point.Measurement;
+import dev.kneecap.analysis.point.PointDroppedException;
 import dev.kneecap.analysis.point.PointPlan;
 import dev.kneecap.analysis.point.Target;
 import dev.kneecap.analysis.point.TargetFailedException;
@@ -61,6 +62,10 @@ public final class Prober {
         Measurement point;
         try {
             point = target.measure(plan);
+        } catch (PointDroppedException dropped) {
+            seconds += dropped.seconds();
+            tokens += dropped.tokens();
+            return measure(load, change);
         } catch (TargetFailedException e) {
             fail(String.valueOf(e.getMessage()));
             return Optional.empty();

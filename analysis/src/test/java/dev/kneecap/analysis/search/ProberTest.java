@@ -7,6 +7,7 @@ import dev.kneecap.analysis.load.Arrivals;
 import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.metrics.Objectives;
 import dev.kneecap.analysis.point.Measurement;
+import dev.kneecap.analysis.point.PointDroppedException;
 import dev.kneecap.analysis.point.PointPlan;
 import dev.kneecap.analysis.point.ScriptedServer;
 import dev.kneecap.analysis.point.ScriptedServer.Script;
@@ -15,6 +16,7 @@ import dev.kneecap.analysis.point.Timing;
 import dev.kneecap.analysis.stop.Constraint;
 import dev.kneecap.analysis.stop.Rule;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class ProberTest {
@@ -73,6 +75,22 @@ class ProberTest {
                         .sum())
                 .isEqualTo(96);
         assertThat(counted.halt().orElseThrow().cause()).isEqualTo(Halt.Cause.OUT_OF_TOKENS);
+    }
+
+    @Test
+    void aDroppedPointIsMeasuredAgainWithWhatIsLeft() {
+        var dropped = new AtomicBoolean();
+        Target dropsOnce = plan -> {
+            if (!dropped.getAndSet(true)) {
+                throw new PointDroppedException(oneSecond(plan));
+            }
+            return oneSecond(plan);
+        };
+        Prober prober = run(THREE_POINTS, dropsOnce, TEN_SECONDS, new Budget(15, Long.MAX_VALUE));
+
+        assertThat(loads(prober)).containsExactly(1.0);
+        assertThat(prober.measurements().getFirst().seconds()).isEqualTo(5);
+        assertThat(prober.halt().orElseThrow().cause()).isEqualTo(Halt.Cause.OUT_OF_TIME);
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.kneecap.load.client;
 import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.log.RequestLog;
 import dev.kneecap.analysis.point.Measurement;
+import dev.kneecap.analysis.point.PointDroppedException;
 import dev.kneecap.analysis.point.PointPlan;
 import dev.kneecap.analysis.point.Watcher;
 import dev.kneecap.analysis.workload.Workload;
@@ -60,8 +61,11 @@ final class PointRunner {
             boolean mendedBefore = correction.hasMendedBadStart();
             // The queue that prompts of the wrong length leave behind can spoil all of a point.
             BooleanSupplier spoilt = () -> !mendedBefore && correction.hasMendedBadStart();
-            Measurement first = inAnyFormat(plan, spoilt);
-            return spoilt.getAsBoolean() && !isInterrupted() ? inAnyFormat(plan, () -> false) : first;
+            Measurement point = inAnyFormat(plan, spoilt);
+            if (spoilt.getAsBoolean() && !isInterrupted()) {
+                throw new PointDroppedException(point);
+            }
+            return point;
         } finally {
             if (threadInterrupted) {
                 threadInterrupted = false;

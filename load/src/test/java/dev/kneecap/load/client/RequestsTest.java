@@ -10,6 +10,10 @@ import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.log.Status;
 import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.point.PointPlan;
+import dev.kneecap.analysis.search.Budget;
+import dev.kneecap.analysis.search.Halt;
+import dev.kneecap.analysis.search.PointTemplate;
+import dev.kneecap.analysis.search.Prober;
 import dev.kneecap.analysis.stop.Rule;
 import dev.kneecap.analysis.workload.Content;
 import dev.kneecap.analysis.workload.Request;
@@ -151,6 +155,13 @@ class RequestsTest {
         }
     }
 
+    /** As a run measures a point: again, if the target drops it. */
+    private static Measurement probed(LiveTarget target, int requests) {
+        return new Prober(target, PointTemplate.of(new Rule.MaxRequests(requests)), Budget.UNLIMITED)
+                .measure(new Load.Synchronous())
+                .orElseThrow();
+    }
+
     /** Returns the second of two points that ask for 128 tokens. */
     private static Measurement corrected(ToIntFunction<String> serverCount, List<Integer> ownCounts)
             throws IOException {
@@ -159,8 +170,8 @@ class RequestsTest {
                     turn.finish(Events.content("a") + Events.usage(serverCount.applyAsInt(turn.prompt()), 1));
                 });
                 var target = connect(server.config(), lengths(128, 1), true)) {
-            var _ = target.measure(oneByOne(30));
-            Measurement second = target.measure(oneByOne(30));
+            var _ = probed(target, 30);
+            Measurement second = probed(target, 30);
             server.posts.forEach(post -> ownCounts.add(Tokenizer.bundled().count(post.prompt())));
             return second;
         }
@@ -187,9 +198,28 @@ class RequestsTest {
                     turn.finish(Events.content("a") + Events.usage(turn.prompt().length(), 1));
                 });
                 var target = connect(server.config(), lengths(128, 1), true)) {
-            Measurement first = target.measure(oneByOne(20));
+            Measurement first = probed(target, 20);
             assertThat(first.requests(Status.SUCCESSFUL)).isEqualTo(20);
             assertThat(first.metrics().usage().promptDriftTokens()).isCloseTo(0, within(20.0));
+        }
+    }
+
+    @Test
+    void aPointThatWasDroppedCountsTowardTheRunsTokens() throws IOException {
+        try (var server = new ScriptedHttpServer(turn -> {
+                    Thread.sleep(5);
+                    turn.finish(Events.content("a") + Events.usage(turn.prompt().length(), 1));
+                });
+                var target = connect(server.config(), lengths(128, 1), true)) {
+            var prober = new Prober(target, PointTemplate.of(new Rule.MaxRequests(1000)), new Budget(600, 20_000));
+            var _ = prober.measure(new Load.Synchronous());
+
+            assertThat(prober.halt().orElseThrow().cause()).isEqualTo(Halt.Cause.OUT_OF_TOKENS);
+            // The server's count of a prompt is known only from its reply, so the last can be a little over.
+            assertThat(server.posts.stream()
+                            .mapToInt(post -> post.prompt().length() + 1)
+                            .sum())
+                    .isBetween(19_000, 20_500);
         }
     }
 
@@ -214,7 +244,7 @@ class RequestsTest {
                     }
                 });
                 var target = connect(server.config(), lengths(128, 1), true)) {
-            assertThat(target.measure(oneByOne(20)).requests(Status.SUCCESSFUL)).isGreaterThan(14);
+            assertThat(probed(target, 20).requests(Status.SUCCESSFUL)).isGreaterThan(14);
         }
     }
 }
