@@ -28,7 +28,7 @@ public record Reply(
      * The details of a reply that came over a network.
      *
      * @param chunks the events that carried tokens; a reply that was not streamed is one
-     * @param firstChunkTokens the tokens in the first of them; 1 where the server does not say
+     * @param firstChunkTokens the tokens in the first of them; estimated where the server does not say
      * @param reasoningSeconds from the first token to the first that was not reasoning; NaN if none came
      * @param cachedTokens the prompt tokens that the server found in its prefix cache; -1 if it does not say
      * @param estimated whether the token counts are ours, because the server sent no usage

@@ -64,7 +64,9 @@ class RequestsTest {
             assertThat(((ObjectNode) post.body).without("messages"))
                     .isEqualTo(json("{'model':'listed','stream':true,'ignore_eos':true,'max_completion_tokens':100,"
                             + "'stream_options':{'include_usage':true,'continuous_usage_stats':true}}"));
-            assertThat(post.headers).doesNotContainKeys("upgrade", "authorization");
+            assertThat(post.headers)
+                    .containsEntry("accept-encoding", "identity")
+                    .doesNotContainKeys("upgrade", "authorization");
             assertThat(point.metrics().usage().shortReplies()).isEqualTo(1);
         }
     }

@@ -15,6 +15,7 @@ import dev.kneecap.load.client.config.ClientConfig;
 import dev.kneecap.load.serve.SimulatedEndpoint;
 import dev.kneecap.sim.batch.Deployment;
 import java.io.IOException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -71,6 +72,33 @@ class ServerViewTest {
             var _ = target.measure(plan);
             assertThat(server.posts).hasSize(6);
             assertThat(most).hasValue(3);
+        }
+    }
+
+    @Test
+    void aServerTooBusyToShowItsPageIsWaitedFor() throws IOException {
+        var stalls = new AtomicInteger();
+        var drained = new AtomicBoolean();
+        var sentAfterDrain = new AtomicBoolean();
+        try (var server = new ScriptedHttpServer(turn -> {
+                    sentAfterDrain.set(drained.get());
+                    turn.awaitHangUp();
+                });
+                var target = connect(server.config(), lengths(16, 2), false)) {
+            server.pages.put("/metrics", turn -> turn.whole(200, "llamacpp:requests_processing 0"));
+            PointPlan plan = PointPlan.of(new Load.Synchronous(), new Rule.MaxDuration(0.3));
+            var _ = target.measure(plan);
+            server.pages.put("/metrics", turn -> {
+                int reading = stalls.incrementAndGet();
+                if (reading == 1) {
+                    turn.awaitHangUp();
+                }
+                drained.set(reading > 2);
+                turn.whole(200, "llamacpp:requests_processing " + (drained.get() ? 0 : 1));
+            });
+            var _ = target.measure(plan);
+
+            assertThat(sentAfterDrain).isTrue();
         }
     }
 

@@ -9,6 +9,7 @@ import io.vertx.core.http.HttpClientAgent;
 import io.vertx.core.http.HttpClientConnection;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpConnectOptions;
+import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.SocketAddress;
 import java.net.InetAddress;
@@ -44,7 +45,9 @@ public final class Endpoint {
                 .setServer(SocketAddress.inetSocketAddress(new InetSocketAddress(ip, origin.port())))
                 .setHost(origin.host().contains(":") ? "[" + origin.host() + "]" : origin.host())
                 .setPort(origin.port());
-        config.headers().forEach((name, value) -> headers.add(name, value.reveal()));
+        // Without this a proxy may compress, and so hold tokens back.
+        headers.set(HttpHeaders.ACCEPT_ENCODING, "identity");
+        config.headers().forEach((name, value) -> headers.set(name, value.reveal()));
     }
 
     /** Takes the first of the host's addresses that accepts a connection. */

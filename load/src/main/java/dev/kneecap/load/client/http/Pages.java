@@ -46,7 +46,7 @@ public final class Pages {
                     e.getCause() instanceof TimeoutException
                             ? "no answer in %.1f s".formatted(timeoutSeconds)
                             : config.redactor().message(NetworkFaults.describe(e)),
-                    e);
+                    e.getCause());
         }
     }
 

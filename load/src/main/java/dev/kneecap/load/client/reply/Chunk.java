@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param toolCall whether it holds part of a tool call, which is output though it is not text
  * @param finishReason empty if there is none
+ * @param reasoningTokens those of the completion tokens that were reasoning, streamed or not
  * @param error the server's complaint, if the chunk is one
  */
 record Chunk(
@@ -17,6 +18,7 @@ record Chunk(
         String finishReason,
         int promptTokens,
         int completionTokens,
+        int reasoningTokens,
         int cachedTokens,
         @Nullable ServerError error) {
 

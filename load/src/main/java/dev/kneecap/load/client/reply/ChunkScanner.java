@@ -9,10 +9,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class ChunkScanner extends JsonCursor {
     private static final Keys TOP = new Keys("choices", "usage", "error", "object");
-    private static final Keys CHOICE = new Keys("delta", "text", "finish_reason", "message");
+    private static final Keys CHOICE = new Keys("delta", "text", "finish_reason", "message", "usage");
     private static final Keys DELTA = new Keys("content", "reasoning_content", "reasoning", "tool_calls", "refusal");
-    private static final Keys USAGE = new Keys("prompt_tokens", "completion_tokens", "prompt_tokens_details");
-    private static final Keys DETAILS = new Keys("cached_tokens");
+    private static final Keys USAGE =
+            new Keys("prompt_tokens", "completion_tokens", "prompt_tokens_details", "completion_tokens_details");
+    private static final Keys CACHED = new Keys("cached_tokens");
+    private static final Keys REASONED = new Keys("reasoning_tokens");
     private static final byte[] ERROR = "\"error\"".getBytes(StandardCharsets.US_ASCII);
 
     private String content = "";
@@ -23,6 +25,7 @@ final class ChunkScanner extends JsonCursor {
     private boolean hasChoice;
     private int promptTokens;
     private int completionTokens;
+    private int reasoningTokens;
     private int cachedTokens;
 
     /** Null if it declines. */
@@ -31,7 +34,7 @@ final class ChunkScanner extends JsonCursor {
         start(bytes, from, to);
         content = text = reasoningContent = reasoning = finishReason = "";
         hasChoice = false;
-        promptTokens = completionTokens = cachedTokens = Chunk.UNKNOWN;
+        promptTokens = completionTokens = reasoningTokens = cachedTokens = Chunk.UNKNOWN;
         top();
         return isCleanEnd()
                 ? new Chunk(
@@ -42,6 +45,7 @@ final class ChunkScanner extends JsonCursor {
                         finishReason,
                         promptTokens,
                         completionTokens,
+                        reasoningTokens,
                         cachedTokens,
                         null)
                 : null;
@@ -78,7 +82,7 @@ final class ChunkScanner extends JsonCursor {
                 case 0 -> delta();
                 case 1 -> text = string();
                 case 2 -> finishReason = string();
-                case 3 -> declineUnless(takeNull());
+                case 3, 4 -> declineUnless(takeNull());
                 default -> skipValue(0);
             }
         }
@@ -109,20 +113,23 @@ final class ChunkScanner extends JsonCursor {
             switch (key) {
                 case 0 -> promptTokens = count();
                 case 1 -> completionTokens = count();
-                case 2 -> details();
+                case 2 -> cachedTokens = detail(CACHED);
+                case 3 -> reasoningTokens = detail(REASONED);
                 default -> skipValue(0);
             }
         }
     }
 
-    private void details() {
+    private int detail(Keys wanted) {
+        int found = Chunk.UNKNOWN;
         for (boolean more = !takeNull() && open('{', '}'); more; more = next('}')) {
-            if (key(DETAILS) == 0) {
-                cachedTokens = count();
+            if (key(wanted) == 0) {
+                found = count();
             } else {
                 skipValue(0);
             }
         }
+        return found;
     }
 
     private int count() {

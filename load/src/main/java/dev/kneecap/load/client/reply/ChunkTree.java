@@ -26,17 +26,20 @@ final class ChunkTree {
     private static Chunk read(JsonNode document) {
         JsonNode choice = document.path("choices").path(0);
         JsonNode delta = choice.path("delta").isObject() ? choice.path("delta") : choice.path("message");
-        JsonNode usage = document.path("usage");
+        JsonNode usage = document.hasNonNull("usage") ? document.path("usage") : choice.path("usage");
         boolean failed = isFilled(document.path("error"))
                 || text(document.path("object")).equals("error");
         return new Chunk(
-                either(text(delta.path("reasoning_content")), text(delta.path("reasoning"))),
+                either(
+                        either(text(delta.path("reasoning_content")), text(delta.path("reasoning"))),
+                        thinking(delta.path("content"))),
                 either(either(content(delta.path("content")), text(choice.path("text"))), text(delta.path("refusal"))),
                 isFilled(delta.path("tool_calls")),
                 !choice.isMissingNode(),
                 text(choice.path("finish_reason")),
                 count(usage.path("prompt_tokens")),
                 count(usage.path("completion_tokens")),
+                count(usage.path("completion_tokens_details").path("reasoning_tokens")),
                 count(usage.path("prompt_tokens_details").path("cached_tokens")),
                 failed ? ServerError.of(document) : null);
     }
@@ -50,6 +53,15 @@ final class ChunkTree {
         return value.isArray()
                 ? value.valueStream().map(part -> text(part.path("text"))).collect(Collectors.joining())
                 : text(value);
+    }
+
+    /** Mistral sends reasoning as parts of the content. */
+    private static String thinking(JsonNode parts) {
+        return parts.isArray()
+                ? parts.valueStream()
+                        .map(part -> content(part.path("thinking")))
+                        .collect(Collectors.joining())
+                : "";
     }
 
     private static String text(JsonNode value) {

@@ -16,7 +16,16 @@ final class ReplyTally implements EventStream.Listener {
     private double firstOutputSeconds = Double.NaN;
     private double lastSeconds = Double.NaN;
     private double longestGapSeconds;
-    private int firstChunkTokens = 1;
+    private int firstChunkCount;
+    private int firstChunkCharacters;
+    private boolean sawReasoning;
+
+    /** The chunks with a choice but no text since the last that had tokens, and when the latest came. */
+    private int blanks;
+
+    private double lastBlankSeconds;
+
+    private int reasoningTokens;
     private int promptTokens = Chunk.UNKNOWN;
     private int cachedTokens = Chunk.UNKNOWN;
     private int countedTokens;
@@ -40,11 +49,15 @@ final class ReplyTally implements EventStream.Listener {
             return;
         }
         if (chunk.hasTokens()) {
-            if (chunks == 0) {
-                firstChunkTokens = Math.max(1, chunk.completionTokens());
-            }
             arrived(chunk.hasOutput());
             transcript.add(chunk);
+            sawReasoning |= !chunk.reasoning().isEmpty();
+            if (chunks == 1) {
+                firstChunkCount = chunk.completionTokens();
+                firstChunkCharacters = transcript.characters();
+            }
+        } else if (chunks > 0 && chunk.hasChoice()) {
+            blank(chunk);
         }
         // Some gateways fill in zeros where they have no count.
         if (chunk.completionTokens() > 0) {
@@ -52,10 +65,21 @@ final class ReplyTally implements EventStream.Listener {
             chunksWhenCounted = chunks;
             finished |= !chunk.hasChoice();
         }
+        reasoningTokens = Math.max(reasoningTokens, chunk.reasoningTokens());
         promptTokens = chunk.promptTokens() > 0 ? chunk.promptTokens() : promptTokens;
         cachedTokens = chunk.cachedTokens() >= 0 ? chunk.cachedTokens() : cachedTokens;
         if (chunk.error() != null || !chunk.finishReason().isEmpty() || transcript.isTooLong()) {
             judge(chunk);
+        }
+    }
+
+    /** A special token has no text, and a model that is told to ignore its end can go on with nothing else. */
+    private void blank(Chunk chunk) {
+        if (countedTokens > 0 && chunk.completionTokens() > countedTokens) {
+            arrived(false);
+        } else if (chunk.finishReason().isEmpty() && chunk.completionTokens() <= 0) {
+            blanks++;
+            lastBlankSeconds = now;
         }
     }
 
@@ -78,6 +102,7 @@ final class ReplyTally implements EventStream.Listener {
             longestGapSeconds = Math.max(longestGapSeconds, now - lastSeconds);
         }
         lastSeconds = now;
+        blanks = 0;
         if (output && Double.isNaN(firstOutputSeconds)) {
             firstOutputSeconds = now;
         }
@@ -136,6 +161,17 @@ final class ReplyTally implements EventStream.Listener {
         return transcript.content();
     }
 
+    /** The tokens that took no part of the time after the first chunk; reasoning that was never streamed came before it. */
+    private int firstChunkTokens(int tokens, int hiddenTokens) {
+        if (firstChunkCount > 0) {
+            return firstChunkCount;
+        }
+        int shown = tokens - hiddenTokens;
+        // With no running count, the first chunk's share of the text stands for its share of the tokens.
+        long share = (long) (shown - blanks) * firstChunkCharacters / Math.max(1, transcript.characters());
+        return hiddenTokens + Math.clamp(share, 1, Math.max(1, shown - blanks - chunks + 1));
+    }
+
     /** A reply that is not over was cut off. Our own counts stand in for missing ones; 0 if we have none. */
     Reply reply(int ownPromptTokens, int ownOutputTokens, TokenEstimates estimates, Redactor redactor) {
         Status status = failure != null ? Status.ERRORED : done ? Status.SUCCESSFUL : Status.INCOMPLETE;
@@ -150,17 +186,20 @@ final class ReplyTally implements EventStream.Listener {
         if (!done && chunks > 0) {
             stall = Math.max(longestGapSeconds, now - lastSeconds);
         }
+        int hidden = sawReasoning || tokens - reasoningTokens < chunks ? 0 : reasoningTokens;
+        // Blank chunks may only keep the connection alive, unless the count has a token to spare for each.
+        double endSeconds = blanks > 0 && countedTokens - hidden >= chunks + blanks ? lastBlankSeconds : lastSeconds;
         boolean refused = failure != null && chunks == 0;
         return new Reply(
                 status,
                 promptTokens > 0 ? promptTokens : refused ? 0 : ownPromptTokens,
                 tokens,
-                chunks > 1 ? lastSeconds - firstSeconds : 0,
+                chunks == 0 ? 0 : endSeconds - firstSeconds,
                 stall,
                 failure == null ? null : new Reply.Failure(failure.httpStatus(), redactor.message(failure.message())),
                 new Reply.Wire(
                         chunks,
-                        firstChunkTokens,
+                        firstChunkTokens(tokens, hidden),
                         firstOutputSeconds - firstSeconds,
                         cachedTokens,
                         uncounted > 0 || promptTokens <= 0,

@@ -6,6 +6,7 @@ import dev.kneecap.load.client.http.Pages;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Set;
+import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,8 @@ public final class ServerView {
 
     private final Pages pages;
     private boolean absent;
+    private boolean showsItsLoad;
+    private boolean timedOut;
     /** What other users had on the server before the latest point. */
     private double otherLoad;
 
@@ -32,11 +35,13 @@ public final class ServerView {
         if (absent) {
             return null;
         }
+        timedOut = false;
         try {
             Pages.Page page = pages.get(Route.METRICS, TIMEOUT_SECONDS);
             absent = !page.isOk() && Set.of(401, 403, 404, 405, 501).contains(page.status());
             return page.isOk() ? Scrape.parse(page.text()) : null;
         } catch (IOException busyOrGone) {
+            timedOut = busyOrGone.getCause() instanceof TimeoutException;
             return null;
         }
     }
@@ -48,6 +53,7 @@ public final class ServerView {
             pages.hangUp();
         } else {
             otherLoad = before.load();
+            showsItsLoad = before.figures().containsKey(Scrape.Figure.RUNNING);
         }
         return new WindowSampler(this::read, before);
     }
@@ -57,17 +63,18 @@ public final class ServerView {
         long from = System.nanoTime();
         while (!interrupted.getAsBoolean()) {
             Scrape scrape = read();
-            if (scrape == null || !scrape.figures().containsKey(Scrape.Figure.RUNNING)) {
+            // A page that used to come, and now takes too long, is stuck behind the very load that is awaited.
+            if (scrape == null ? !(timedOut && showsItsLoad) : !scrape.figures().containsKey(Scrape.Figure.RUNNING)) {
                 Thread.sleep(BLIND_PAUSE);
                 return;
             }
-            if (scrape.load() <= otherLoad) {
+            if (scrape != null && scrape.load() <= otherLoad) {
                 return;
             }
             if (System.nanoTime() - from > MAX_DRAIN_SECONDS * 1e9) {
                 throw new TargetFailedException(
-                        "the server still holds %.0f requests %.0f s after the last point closed its streams, and they would distort the next"
-                                .formatted(scrape.load(), MAX_DRAIN_SECONDS));
+                        "the server still holds %s requests %.0f s after the last point closed its streams, and they would distort the next"
+                                .formatted(scrape == null ? "its" : Math.round(scrape.load()), MAX_DRAIN_SECONDS));
             }
             Thread.sleep(DRAIN_POLL);
         }

@@ -65,14 +65,31 @@ class FastPathTest {
                     "null",
                     "tool_calls",
                     "[]");
-            return object("index", "0", "delta", delta, "text", string(), "message", "null", "finish_reason", string());
+            return object(
+                    "index",
+                    "0",
+                    "delta",
+                    delta,
+                    "text",
+                    string(),
+                    "message",
+                    "null",
+                    "usage",
+                    "null",
+                    "finish_reason",
+                    string());
         }
 
         private String usage() {
             return object(
-                    "prompt_tokens", count(),
-                    "completion_tokens", count(),
-                    "prompt_tokens_details", object("cached_tokens", count()));
+                    "prompt_tokens",
+                    count(),
+                    "completion_tokens",
+                    count(),
+                    "prompt_tokens_details",
+                    object("cached_tokens", count()),
+                    "completion_tokens_details",
+                    object("reasoning_tokens", count()));
         }
 
         private String count() {

@@ -9,6 +9,7 @@ import static dev.kneecap.load.client.reply.Events.usage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.kneecap.analysis.log.Reply;
 import dev.kneecap.analysis.log.Status;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -74,6 +76,48 @@ class ReplyReaderTest {
         assertThat(reply.status()).isEqualTo(Status.SUCCESSFUL);
         assertThat(reply.outputTokens()).isEqualTo(tokens);
         assertThat(reply.wire().text()).isEqualTo(text);
+    }
+
+    private static String counted(String text, int tokens) {
+        return event("{\"choices\":[{\"text\":\"%s\"}],\"usage\":{\"completion_tokens\":%d}}".formatted(text, tokens));
+    }
+
+    private static String reasoned(int tokens, int reasoning) {
+        return event("{\"usage\":{\"completion_tokens\":%d,\"completion_tokens_details\":{\"reasoning_tokens\":%d}}}"
+                .formatted(tokens, reasoning));
+    }
+
+    static Stream<Arguments> waysToSendTokens() {
+        String thought = delta("\"content\":[{\"thinking\":[{\"text\":\"x\"}]}]");
+        String inChoice = event("{\"choices\":[{\"finish_reason\":\"stop\",\"usage\":{\"completion_tokens\":3}}]}");
+        return Stream.of(
+                arguments("special tokens, counted", List.of(counted("a", 1), counted("", 2), counted("", 3)), 20),
+                arguments("special tokens", List.of(text("a"), text("b"), text(""), text(""), usage(4)), 20),
+                arguments("keep-alives", List.of(text("a"), text("b"), text(""), text(""), usage(2)), 20),
+                arguments("hidden reasoning", List.of(text("a"), text("b"), text("c"), reasoned(103, 100)), 20),
+                arguments("reasoning counted apart", List.of(text("a"), text("b"), text("c"), reasoned(3, 2)), 20),
+                arguments(
+                        "streamed reasoning",
+                        List.of(delta("\"reasoning\":\"xy\""), text("abcd"), text("efgh"), reasoned(5, 1)),
+                        10),
+                arguments("reasoning as content", List.of(thought, thought, text("a"), usage(3)), 20),
+                arguments("four to a chunk", List.of(text("abcd"), text("efgh"), text("ijkl"), usage(12)), 5),
+                arguments("a long first word", List.of(text("Certainly"), text("!"), text("!"), usage(3)), 20),
+                arguments("usage in the choice", List.of(text("a"), text("bc"), inChoice), 10));
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("waysToSendTokens")
+    void theTimePerTokenIsTheServers(String way, List<String> eventsEvery20Ms, double ms) {
+        eventsEvery20Ms.forEach(each -> at(1000 * now + 20, each));
+        at(1000, DONE);
+        Reply reply = end();
+
+        assertThat(1000
+                        * reply.streamSeconds()
+                        / (reply.outputTokens() - reply.wire().firstChunkTokens()))
+                .as(way)
+                .isCloseTo(ms, within(1e-6));
     }
 
     @Test
