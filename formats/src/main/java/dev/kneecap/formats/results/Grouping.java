@@ -11,7 +11,6 @@ import dev.kneecap.analysis.result.Sweep;
 import dev.kneecap.analysis.result.TimingNoise;
 import dev.kneecap.analysis.result.Trial;
 import dev.kneecap.formats.sweep.ServedRates;
-import dev.kneecap.formats.sweep.SweepTable;
 import dev.kneecap.formats.tools.Series;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -135,8 +134,7 @@ final class Grouping {
         boolean unnamed = axis.equals(Axis.UNNAMED);
         Map<Path, Double> inPaths =
                 Found.loads(runs) == 1 && !options.merge() ? PathNumbers.theOneThatVaries(files) : Map.of();
-        Axis named =
-                options.axis() == null ? null : SweepTable.axis(options.axis().name());
+        Axis named = options.axis();
         if (!inPaths.isEmpty() && named != null && (unnamed || named.isServerSetting())) {
             add(runs.stream()
                     .map(each -> Loads.moved(each, named, "", inPaths.getOrDefault(each.file(), 0.0)))

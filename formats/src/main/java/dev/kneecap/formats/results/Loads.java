@@ -29,8 +29,7 @@ final class Loads {
 
     /** The run at the value of the label or the part of its path that the user named, if any. */
     Found labelled(Found found) {
-        Axis named =
-                options.axis() == null ? null : SweepTable.axis(options.axis().name());
+        Axis named = options.axis();
         String from = options.loadFrom();
         if (from != null && from.contains("{")) {
             if (named == null) {

@@ -1,6 +1,7 @@
 package dev.kneecap.formats.results;
 
 import dev.kneecap.analysis.curve.Axis;
+import dev.kneecap.formats.sweep.SweepTable;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -18,4 +19,8 @@ public record ReadOptions(
         @Nullable String loadFrom,
         boolean merge) {
     public static final ReadOptions NONE = new ReadOptions(Map.of(), null, null, false);
+
+    public ReadOptions {
+        axis = axis == null ? null : SweepTable.axis(axis.name());
+    }
 }

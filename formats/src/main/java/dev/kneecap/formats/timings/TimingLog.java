@@ -1,6 +1,5 @@
 package dev.kneecap.formats.timings;
 
-import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.fit.Timed;
 import dev.kneecap.analysis.workload.Request;
 import dev.kneecap.formats.table.Row;
@@ -29,6 +28,9 @@ public final class TimingLog {
     /** No request takes a day, so a longer wait means that the columns are on different clocks. */
     private static final double MAX_WAIT_SECONDS = 86_400;
 
+    /** Past the year 2286, but far short of today in milliseconds. */
+    private static final double MAX_UNIX_SECONDS = 1e10;
+
     private static final Table.Expected EXPECTED = new Table.Expected(
             "a row for each request, with arrival_s, input_tokens, output_tokens, and ttft_ms and e2e_ms or first_token_s and last_token_s",
             header -> !header.has("load")
@@ -41,22 +43,18 @@ public final class TimingLog {
     /** The requests in order of arrival, the first at time 0; or nothing, if the file is not such a table. */
     public static Optional<List<Timed>> read(Path file) {
         // A pipe can be read only once, so it is left to the reader of sweeps.
-        if (!Files.isRegularFile(file)) {
+        if (!Files.isRegularFile(file) || !Table.hasHeader(Table.sample(file), EXPECTED)) {
             return Optional.empty();
         }
         var log = new ArrayList<Timed>();
-        boolean recognised = false;
+
         try (Table table = Table.open(file, EXPECTED)) {
             for (Row row = table.next(); row != null; row = table.next()) {
-                recognised = true;
+
                 if (log.size() == MAX_ROWS) {
                     throw row.fault("a log may hold at most %,d requests; give its first part".formatted(MAX_ROWS));
                 }
                 log.add(timed(row));
-            }
-        } catch (BadInputException e) {
-            if (recognised) {
-                throw e;
             }
         }
         log.sort(Comparator.comparingDouble(each -> each.request().arrivalSeconds()));
@@ -81,6 +79,9 @@ public final class TimingLog {
     private static Timed timed(Row row) {
         String arrivalKey = key(row, ARRIVAL);
         double arrival = row.required(arrivalKey, row.quantity(arrivalKey));
+        if (arrival > MAX_UNIX_SECONDS) {
+            throw row.fault(arrivalKey, "is too large to be seconds; convert it");
+        }
         double first = moment(row, key(row, FIRST), arrival);
         double last = moment(row, key(row, LAST), arrival);
         if (last < first) {

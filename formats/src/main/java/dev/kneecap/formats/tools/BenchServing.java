@@ -34,7 +34,11 @@ public final class BenchServing {
         boolean sglang = result.has("total_output_tokens_retokenized");
         var run = new RunBuilder(sglang ? "SGLang" : "vLLM", notes);
         double completed = Values.required(result, "completed");
-        Double sent = Values.number(result, "num_prompts");
+        // SGLang counts its requests only in its details, whose lists have been replaced by their lengths.
+        Double sent = Values.number(result, result.has("num_prompts") ? "num_prompts" : "output_lens");
+        if (sent == null && !result.has("failed")) {
+            notes.accept("it does not show how many requests failed; SGLang saves that with --output-details");
+        }
         describe(result, run);
         load(result, Objects.requireNonNullElse(sent, completed), run);
         run.requests(
@@ -95,7 +99,7 @@ public final class BenchServing {
                 "its rate was ramped up, so it has no one load");
         Double cap = Values.number(result, "max_concurrency");
         if (Values.text(result.path("request_rate")).equals("trace")) {
-            run.rate(requests / Values.required(result, "duration"), "trace", cap);
+            run.replay(requests / Values.required(result, "duration"), cap);
             return;
         }
         double rate = Values.required(result, "request_rate");

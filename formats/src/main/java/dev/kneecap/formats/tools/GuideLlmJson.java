@@ -65,12 +65,13 @@ public final class GuideLlmJson {
                 run.rate(
                         Values.required(strategy, "rate"), kind(benchmark), Values.number(strategy, "max_concurrency"));
             case "trace" ->
-                run.rate(Values.required(benchmark.at("/metrics/requests_per_second/total"), "mean"), "trace", null);
+                run.replay(Values.required(benchmark.at("/metrics/requests_per_second/total"), "mean"), null);
             default -> throw new BadInputException("its strategy, " + Row.quote(kind(benchmark)) + ", names no load");
         }
         JsonNode metrics = benchmark.path("metrics");
         JsonNode totals = Values.first(benchmark, "/metrics/request_totals", "/request_totals");
         run.requests(Values.orZero(totals, "successful"), Values.number(totals, "errored"));
+        run.cutOff(Values.orZero(totals, "incomplete"));
         run.lengths(
                 mean(metrics, "prompt_token_count", "successful"), mean(metrics, "output_token_count", "successful"));
         run.throughput(throughput(metrics, totals, run), mean(metrics, "requests_per_second", "successful"));

@@ -1,6 +1,7 @@
 package dev.kneecap.formats.tools;
 
 import dev.kneecap.analysis.curve.Axis;
+import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Latency.Metric;
 import java.util.function.Consumer;
@@ -10,6 +11,12 @@ import tools.jackson.databind.JsonNode;
 public final class InferencePerf {
     /** A mean of ratios differs from the ratio of means, but by less than this. */
     private static final double SAME_MEAN = 1.25;
+
+    /** A mean delay below this is a timer's, not a queue's. */
+    private static final double LEAST_WAIT_SECONDS = 0.05;
+
+    /** With this share of its requests short of their first token, a server has a queue of its own. */
+    private static final double QUEUED_SHARE = 0.25;
 
     private InferencePerf() {}
 
@@ -34,7 +41,7 @@ public final class InferencePerf {
                 Values.number(successes.path("throughput"), "output_tokens_per_sec"),
                 Values.number(successes.path("throughput"), "requests_per_sec"));
         run.lengths(
-                Values.number(successes.path("prompt_len"), "mean"),
+                Values.number(Values.first(successes, "/prompt_len", "/prompt_tokens"), "mean"),
                 Values.number(successes.path("output_len"), "mean"));
         run.latencies(Metric.TTFT, latency.path("time_to_first_token"), 1000);
         run.latencies(Metric.E2E, latency.path("request_latency"), 1000);
@@ -49,9 +56,13 @@ public final class InferencePerf {
         } else {
             run.latencies(Metric.TPOT, latency.path("time_per_output_token"), 1000);
         }
-        if (concurrency == null
-                && Values.orZero(load.path("schedule_delay"), "mean")
-                        > Values.orZero(latency.path("time_to_first_token"), "mean")) {
+        JsonNode ttft = latency.path("time_to_first_token");
+        double waited = Values.orZero(load.path("schedule_delay"), "mean");
+        if (concurrency == null && waited > Math.max(LEAST_WAIT_SECONDS, Values.orZero(ttft, "mean"))) {
+            // Its workers cap the requests in flight, by default, and the file does not say at what.
+            double queued = Values.orZero(ttft, "mean") - Values.orZero(ttft, "min");
+            boolean serverWasFull = queued > QUEUED_SHARE * Values.orZero(latency.path("request_latency"), "mean");
+            run.caveat(serverWasFull ? Caveat.FELL_BEHIND : Caveat.CLIENT_LIMITED);
             notes.accept(
                     "requests waited longer in the client than for their first token, and its latencies leave that wait out");
         }

@@ -33,6 +33,9 @@ import tools.jackson.databind.JsonNode;
 final class RunBuilder {
     /** A mean in flight this near the cap means that requests waited for it. */
     private static final double NEAR_THE_CAP = 0.8;
+    /** Failures that fill less of a percentile's tail than this move it by less than its noise. */
+    private static final double SMALL_PART_OF_TAIL = 0.1;
+
     /** Room for figures that were rounded apart. */
     private static final double ROUNDING = 1.02;
 
@@ -55,6 +58,7 @@ final class RunBuilder {
     private @Nullable Double inputTokens;
     private @Nullable Double outputTokens;
     private long succeeded;
+    private long cutOff;
     private @Nullable Long failed;
 
     RunBuilder(String tool, Consumer<String> notes) {
@@ -95,6 +99,12 @@ final class RunBuilder {
         cap = inFlightCap;
     }
 
+    /** A replay's file has only the rate at which its requests ended, which even an overloaded server keeps up with. */
+    void replay(double perSecond, @Nullable Double inFlightCap) {
+        rate(perSecond, "trace", inFlightCap);
+        caveats.add(Caveat.UNVERIFIED);
+    }
+
     void throughput(@Nullable Double tokensPerSecond, @Nullable Double requestsPerSecond) {
         throughput = measured("output tokens/s", tokensPerSecond);
         served = measured("requests/s", requestsPerSecond);
@@ -113,6 +123,11 @@ final class RunBuilder {
         succeeded = Math.round(Objects.requireNonNullElse(measured("count of requests", successes), 0.0));
         Double counted = measured("count of failures", failures);
         failed = counted == null ? null : Math.round(counted);
+    }
+
+    /** The requests that were still in flight when the run ended. */
+    void cutOff(double count) {
+        cutOff = Math.round(count);
     }
 
     void error(String message, int count) {
@@ -195,7 +210,7 @@ final class RunBuilder {
     }
 
     private void judgeTheClient() {
-        long sent = succeeded + Objects.requireNonNullElse(failed, 0L);
+        long ended = succeeded + Objects.requireNonNullElse(failed, 0L);
         Double e2eMs = latenciesMs.get(new Latency(Metric.E2E, Statistic.MEAN));
         Double ttftMs = latenciesMs.get(new Latency(Metric.TTFT, Statistic.MEAN));
         Double tpotMs = latenciesMs.get(new Latency(Metric.TPOT, Statistic.MEAN));
@@ -206,19 +221,50 @@ final class RunBuilder {
         if (capped && Double.isFinite(load)) {
             caveats.add(Caveat.CLIENT_LIMITED);
         }
-        if (axis.equals(Axis.CONCURRENCY) && Double.isFinite(load) && sent > 0 && sent < load) {
-            caveats.addAll(List.of(Caveat.TOO_SHORT, Caveat.CLIENT_LIMITED));
+        if (axis.equals(Axis.CONCURRENCY) && Double.isFinite(load) && ended > 0 && ended < load) {
+            caveats.add(Caveat.TOO_SHORT);
+            if (ended + cutOff < load) {
+                caveats.add(Caveat.CLIENT_LIMITED);
+            }
         }
     }
 
     /** Other tools give the percentiles of the successes alone. A failure misses every limit. */
     private void countFailures() {
         double share = failed == null || failed == 0 ? 0 : (double) failed / (double) (failed + succeeded);
-        if (share > Caveats.MAX_FAILED_SHARE) {
+        boolean tooMany = share > Caveats.MAX_FAILED_SHARE;
+        if (tooMany) {
             caveats.add(Caveat.FAILURES);
         }
-        latenciesMs.replaceAll(
-                (latency, ms) -> 1 - share < latency.statistic().quantile() ? Double.POSITIVE_INFINITY : ms);
+        Map<Latency, Double> given = Map.copyOf(latenciesMs);
+        latenciesMs.replaceAll((latency, ms) -> {
+            double quantile = latency.statistic().quantile();
+            if (1 - share < quantile) {
+                return Double.POSITIVE_INFINITY;
+            }
+            return !tooMany && share > SMALL_PART_OF_TAIL * (1 - quantile)
+                    ? interpolated(given, latency.metric(), quantile / (1 - share))
+                    : ms;
+        });
+    }
+
+    /** Between the percentiles that are given, as in an exponential tail; past the highest, that one. */
+    private static double interpolated(Map<Latency, Double> given, Metric metric, double quantile) {
+        var byRarity = new TreeMap<Double, Double>();
+        given.forEach((latency, ms) -> {
+            if (latency.metric() == metric && latency.statistic().isPercentile()) {
+                byRarity.put(-Math.log(1 - latency.statistic().quantile()), ms);
+            }
+        });
+        double rarity = -Math.log(1 - quantile);
+        Map.Entry<Double, Double> below = Objects.requireNonNull(byRarity.floorEntry(rarity));
+        Map.Entry<Double, Double> above = byRarity.higherEntry(rarity);
+        return above == null
+                ? below.getValue()
+                : below.getValue()
+                        + (above.getValue() - below.getValue())
+                                * (rarity - below.getKey())
+                                / (above.getKey() - below.getKey());
     }
 
     private @Nullable Double measured(String what, @Nullable Double value) {

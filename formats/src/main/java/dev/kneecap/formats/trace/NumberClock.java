@@ -50,7 +50,8 @@ final class NumberClock implements Clock {
         if (firstRow == null) {
             firstRow = row;
             origin = stamp;
-            epoch = epochUnit(stamp.doubleValue());
+            StampUnit fits = epochUnit(stamp.doubleValue());
+            epoch = stated == null || stated == fits ? fits : null;
             this.column = column;
         }
         // Subtracting before rounding to a double keeps every digit of a Unix time.

@@ -26,6 +26,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -186,6 +187,50 @@ class ToolFormatsTest {
                  "time_to_first_token": {"mean": 0.25}, "time_per_output_token": {"mean": %s}}}}""".formatted(stated));
 
         assertThat(ms(point, "tpot_mean")).isCloseTo(ms, within(1e-9));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0.01, 0.05, ''", "9, 0.05, client_limited", "9, 1.4, fell_behind"})
+    void aWaitInInferencePerfsClientIsBlamedOnWhoeverWasFull(String delay, String ttft, String caveat)
+            throws IOException {
+        Sweep sweep = read(file("""
+        {"load_summary": {"requested_rate": 50, "schedule_delay": {"mean": %s}},
+         "successes": {"count": 3000, "prompt_tokens": {"mean": 500}, "throughput": {"output_tokens_per_sec": 4900, "requests_per_sec": 49},
+          "latency": {"request_latency": {"mean": 2}, "time_to_first_token": {"mean": %s, "min": 0.04}}}}""".formatted(delay, ttft))).sweeps().getFirst();
+
+        assertThat(sweep.curve().points().getFirst().caveats().stream()
+                        .map(Caveat::key)
+                        .collect(Collectors.joining()))
+                .isEqualTo(caveat);
+        assertThat(sweep.lengths().input()).isEqualTo(500);
+    }
+
+    @Test
+    void streamsThatWereCutOffShowThatTheLoadWasReached() throws IOException {
+        String benchmark = guideLlmBenchmark(STREAMS.replace("4", "105"), 0, "");
+
+        assertThat(point(guideLlm("x", benchmark)).caveats()).containsExactly(Caveat.TOO_SHORT);
+        assertThat(point(guideLlm("x", benchmark.replace("105", "200"))).caveats())
+                .contains(Caveat.CLIENT_LIMITED);
+    }
+
+    @Test
+    void aFewFailuresMoveThePercentilesThatTheyDoNotReach() throws IOException {
+        OperatingPoint point = point(vllm("\"completed\": 960, \"p95_ttft_ms\": 70, \"p90_ttft_ms\": 60", 256));
+
+        // With 4% failed, 95% of all the requests are 98.96% of the successes.
+        assertThat(ms(point, "ttft_p95")).isBetween(89.0, 90.0);
+        assertThat(ms(point, "ttft_p90")).isBetween(66.0, 68.0);
+        assertThat(ms(point, "ttft_p50")).isEqualTo(50);
+    }
+
+    @Test
+    void sgLangsFailuresAreInItsDetailsAndItsReplayShowsNoRate() throws IOException {
+        OperatingPoint point = point("""
+        {"request_rate": "trace", "total_output_tokens_retokenized": 18, "output_throughput": 9, "duration": 2, "completed": 2,
+         "output_lens": [9, 0, 9, 0]}""");
+
+        assertThat(point.caveats()).contains(Caveat.FAILURES, Caveat.UNVERIFIED);
     }
 
     @Test

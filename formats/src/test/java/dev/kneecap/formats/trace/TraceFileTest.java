@@ -61,6 +61,7 @@ class TraceFileTest {
             0~1500,                                                  true,  TRACE_SYNTHETIC, ,   1500
             0~1500,                                                  false, AUTO,            MS, 1.5
             0~1500,                                                  true,  MOONCAKE,        S,  1500
+            2000000000~5000000000,                                   false, AUTO,            NS, 3
             1700000000.000000001~1700000001.000000003,               true,  MOONCAKE,        ,   1.000000002
             1700000000000~1700000001500,                             false, TRACE_SYNTHETIC, ,   1.5
             1700000000000000000~1700000000000000003,                 false, AUTO,            ,   3e-9
