@@ -33,8 +33,24 @@ final class SweepColumns {
 
     /** Other names for the axes that rules depend on; any name besides is a server setting. */
     private static final Map<Axis, List<String>> AXIS_NAMES = Map.of(
-            Axis.RATE, List.of("rps", "qps", "request_rate", "offered_rate", "offered_rps", "req_per_s", SERVED),
-            Axis.CONCURRENCY, List.of("concurrent", "max_concurrency", "streams", "users"));
+            Axis.RATE,
+                    List.of(
+                            "rps",
+                            "qps",
+                            "request_rate",
+                            "arrival_rate",
+                            "offered_rate",
+                            "offered_rps",
+                            "req_per_s",
+                            SERVED),
+            Axis.CONCURRENCY,
+                    List.of(
+                            "concurrent",
+                            "max_concurrency",
+                            "streams",
+                            "users",
+                            "concurrent_requests",
+                            "concurrent_users"));
 
     private final Map<String, String> keyByRole = new TreeMap<>();
 
@@ -90,6 +106,12 @@ final class SweepColumns {
                 .map(Map.Entry::getKey)
                 .findFirst()
                 .orElse(key.isEmpty() ? Axis.UNNAMED : new Axis(key));
+    }
+
+    /** The knob that the load's own header names, such as {@code qps}. Any other header could be anything. */
+    Axis axisOfLoadHeader() {
+        Axis named = axis(key(LOAD));
+        return AXIS_NAMES.containsKey(named) && !key(LOAD).equals(key(SERVED)) ? named : Axis.UNNAMED;
     }
 
     private String key(String role) {

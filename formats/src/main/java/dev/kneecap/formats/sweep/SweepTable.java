@@ -62,7 +62,7 @@ public final class SweepTable {
             }
         }
         BadInputException.require(!rows.isEmpty(), file + ": the table has no rows");
-        Axis unstated = axis == null ? Axis.UNNAMED : axis(axis.name());
+        Axis unstated = axis == null ? columns.axisOfLoadHeader() : axis(axis.name());
         if (rows.stream().allMatch(row -> row.sweep() == null)) {
             Axis knob = axisOf(rows, unstated);
             requireOneSetup(rows, knob);

@@ -67,6 +67,19 @@ class SweepTableTest {
     }
 
     @Test
+    void aLoadThatIsMappedFromARatesHeaderIsJudgedAsARate() throws IOException {
+        String table = "QPS,x,output_tokens_per_s\n1,1,100\n2,2,200\n8,8,450\n";
+
+        assertThat(read(table, Map.of("load", "qps"), null)
+                        .getFirst()
+                        .points()
+                        .getLast()
+                        .caveats())
+                .containsExactly(Caveat.FELL_BEHIND);
+        assertThat(read(table, Map.of("load", "x"), null).getFirst().axis()).isEqualTo(Axis.UNNAMED);
+    }
+
+    @Test
     void namesGiveTheStatisticAndTheUnit() throws IOException {
         Curve curve = curve("Load,TTFT p99.9 (s),median_tpot_ms,e2e_s,ttft_std_ms\n1,2,3,4,5\n", null);
         assertThat(curve.name()).isEqualTo("runs");

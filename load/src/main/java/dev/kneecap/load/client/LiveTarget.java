@@ -6,7 +6,6 @@ import dev.kneecap.analysis.point.Target;
 import dev.kneecap.analysis.point.Watcher;
 import dev.kneecap.analysis.workload.Workload;
 import dev.kneecap.load.client.config.ClientConfig;
-import dev.kneecap.load.client.config.RequestFormat;
 import dev.kneecap.load.client.http.Endpoint;
 import dev.kneecap.load.client.http.EventLoops;
 import dev.kneecap.load.client.http.Pages;
@@ -59,11 +58,6 @@ public final class LiveTarget implements Target, AutoCloseable {
     /** The model that was named, or else the first that the server lists. */
     public String model() {
         return session.model();
-    }
-
-    /** The format in use, which the first point may change if the user left it open. */
-    public RequestFormat format() {
-        return session.format();
     }
 
     @Override
