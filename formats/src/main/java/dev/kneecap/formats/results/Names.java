@@ -1,6 +1,7 @@
 package dev.kneecap.formats.results;
 
 import dev.kneecap.analysis.result.Sweep;
+import dev.kneecap.formats.table.TextFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,10 +24,6 @@ final class Names {
 
     private Names() {}
 
-    static String stem(Path file) {
-        return String.valueOf(file.getFileName()).replaceFirst("(?<=.)\\.\\w+$", "");
-    }
-
     /** Puts {@code stage_2} before {@code stage_10}. */
     static String sortKey(Path file) {
         return Pattern.compile("\\d+")
@@ -37,7 +34,7 @@ final class Names {
     /** One file's name, or the folder that holds several. */
     static String ofFiles(List<Path> files) {
         return files.size() == 1
-                ? stem(files.getFirst())
+                ? TextFile.stem(files.getFirst())
                 : String.valueOf(folder(files).getFileName());
     }
 
@@ -92,14 +89,14 @@ final class Names {
             return Path.of("").toAbsolutePath().relativize(folder) + ": ";
         }
         String start = each.files().stream()
-                .map(Names::stem)
+                .map(TextFile::stem)
                 .reduce(Names::commonStart)
                 .orElse("")
                 .replaceFirst("[\\d._ -]+$", "");
         return start.length() < SHORTEST
                         || alike.stream()
-                                .allMatch(
-                                        other -> stem(other.files().getFirst()).startsWith(start))
+                                .allMatch(other ->
+                                        TextFile.stem(other.files().getFirst()).startsWith(start))
                 ? ""
                 : "/" + start;
     }

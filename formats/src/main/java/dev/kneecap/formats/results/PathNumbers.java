@@ -2,6 +2,7 @@ package dev.kneecap.formats.results;
 
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.formats.table.Row;
+import dev.kneecap.formats.table.TextFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -118,7 +119,7 @@ final class PathNumbers {
     private static String plain(Path file) {
         String path = file.toAbsolutePath()
                 .normalize()
-                .resolveSibling(Names.stem(file))
+                .resolveSibling(TextFile.stem(file))
                 .toString()
                 .toLowerCase(Locale.ROOT);
         return COUNTER.matcher(STAMP.matcher(path).replaceAll("")).replaceAll("");

@@ -4,6 +4,7 @@ import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.result.Results;
 import dev.kneecap.analysis.result.Sweep;
 import dev.kneecap.formats.table.Table;
+import dev.kneecap.formats.table.TextFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -71,7 +72,7 @@ public final class ResultReader {
     private void addFolder(Path folder) {
         Set<Path> stems = new HashSet<>();
         for (Path file : list(folder)) {
-            Path stem = file.resolveSibling(Names.stem(file).replaceFirst("\\.full$", ""));
+            Path stem = file.resolveSibling(TextFile.stem(file).replaceFirst("\\.full$", ""));
             if (stems.contains(stem)) {
                 continue;
             }
@@ -99,7 +100,7 @@ public final class ResultReader {
                     .filter(file -> !isHidden(folder.toAbsolutePath()
                             .normalize()
                             .relativize(file.toAbsolutePath().normalize())))
-                    .sorted(Comparator.comparing((Path file) -> Names.sortKey(file.resolveSibling(Names.stem(file))))
+                    .sorted(Comparator.comparing((Path file) -> Names.sortKey(file.resolveSibling(TextFile.stem(file))))
                             .thenComparingInt(file -> EXTENSIONS.indexOf(extension(file))))
                     .toList();
         } catch (IOException | UncheckedIOException e) {

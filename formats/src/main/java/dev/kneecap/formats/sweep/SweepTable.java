@@ -10,6 +10,7 @@ import dev.kneecap.analysis.result.Sweep;
 import dev.kneecap.analysis.result.Trial;
 import dev.kneecap.formats.table.Row;
 import dev.kneecap.formats.table.Table;
+import dev.kneecap.formats.table.TextFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -62,11 +63,11 @@ public final class SweepTable {
             }
         }
         BadInputException.require(!rows.isEmpty(), file + ": the table has no rows");
-        Axis unstated = axis == null ? columns.axisOfLoadHeader() : axis(axis.name());
+        Axis unstated = axis == null ? columns.axisOfLoadHeader() : axis;
         if (rows.stream().allMatch(row -> row.sweep() == null)) {
             Axis knob = axisOf(rows, unstated);
             requireOneSetup(rows, knob);
-            return List.of(sweep(String.valueOf(file.getFileName()).replaceFirst("(?<=.)\\.\\w+$", ""), knob, rows));
+            return List.of(sweep(TextFile.stem(file), knob, rows));
         }
         Map<String, List<SweepRow>> sweeps = new LinkedHashMap<>();
         for (SweepRow row : rows) {

@@ -44,6 +44,11 @@ public final class TextFile extends Reader {
         }
     }
 
+    /** A file's name without its extension. */
+    public static String stem(Path file) {
+        return String.valueOf(file.getFileName()).replaceFirst("(?<=.)\\.\\w+$", "");
+    }
+
     /** Starts the count towards {@link #MAX_ROW_CHARS} again. */
     public void startRow(long line) {
         rowLine = line;
