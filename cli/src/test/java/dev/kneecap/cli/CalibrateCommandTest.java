@@ -28,6 +28,8 @@ class CalibrateCommandTest {
             "kind=sim,model=qwen3-8b,gpu=l40s,max_num_seqs=64,max_num_batched_tokens=2048,kv_blocks=9000";
     private static final String DATA =
             "prompt_tokens=500,prompt_tokens_stdev=150,output_tokens=100,output_tokens_stdev=30";
+    private static final String CONVOYS =
+            "--profile kind=concurrent,streams=1,4,16,64 --constraint kind=max_duration,seconds=20 --data prompt_tokens=256,output_tokens=128";
     private static final String SWEEP = """
             axis,load,ttft_ms,tpot_ms
             concurrency,2,130,33
@@ -124,15 +126,27 @@ class CalibrateCommandTest {
     }
 
     @Test
-    void aTokenBudgetIsCalledInferredOnlyWhereTheDataSinglesItOut() {
-        String run =
-                "--profile kind=concurrent,streams=1,4,16,64 --constraint kind=max_duration,seconds=20 --data prompt_tokens=256,output_tokens=128";
-        assertThat(fitOfASimulatedRun(run, "model=llama-3.1-8b").get("notes").toString())
-                .doesNotContainPattern("max_num_batched_tokens=\\d+ was inferred");
-        assertThat(fitOfASimulatedRun(run + " --backend kind=sim,max_num_batched_tokens=2048", "model=llama-3.1-8b")
-                        .at("/server/max_num_batched_tokens")
-                        .asInt())
-                .isEqualTo(2048);
+    void noTokenBudgetIsAdoptedWhereTheDefaultFits() {
+        JsonNode fit = fitOfASimulatedRun(CONVOYS, "model=llama-3.1-8b");
+
+        assertThat(fit.get("server").propertyNames()).containsExactly("gpu", "engine");
+        assertThat(fit.get("notes").toString()).doesNotContain("max_num_batched_tokens");
+    }
+
+    /** On known servers, keeping the default instead about doubles the error in capacity. */
+    @ParameterizedTest
+    @ValueSource(ints = {1024, 2048})
+    void aDoubtfulTokenBudgetIsUsedButCalledUnknownAndTheDefaultStaysARival(int budget) {
+        JsonNode fit = fitOfASimulatedRun(
+                CONVOYS + " --backend kind=sim,max_num_batched_tokens=" + budget, "model=llama-3.1-8b");
+
+        assertThat(fit.at("/server/max_num_batched_tokens").asInt()).isEqualTo(budget);
+        assertThat(fit.get("notes").toString())
+                .contains("max_num_batched_tokens is unknown: " + budget)
+                .doesNotContain("was inferred");
+        assertThat(fit.get("rivals").findValues("max_num_batched_tokens"))
+                .map(JsonNode::asInt)
+                .contains(8192);
     }
 
     @Test

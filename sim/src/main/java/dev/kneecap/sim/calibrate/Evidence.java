@@ -48,6 +48,12 @@ public interface Evidence {
     /** In order of load. */
     List<Observed> points();
 
+    /**
+     * Whether at all these points requests of one length each wait for another to end. They then start and finish
+     * together, and their TTFT is mostly the wait for each other's prompts.
+     */
+    boolean movesInConvoys(List<Integer> points);
+
     /** One prediction for each of these points, in their order. Any thread may call it. */
     List<Predicted> predict(Hypothesis hypothesis, List<Integer> points, Effort effort);
 }

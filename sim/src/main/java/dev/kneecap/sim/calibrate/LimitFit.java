@@ -40,10 +40,12 @@ record LimitFit(Misfit misfit, ServerSpec server, Set<Limit> unstated) {
     }
 
     /**
-     * Whether half and twice its token budget both fit clearly worse. Equal requests in a closed loop move in convoys,
-     * whose TTFT some budget or other will match by chance.
+     * Whether half and twice its token budget both fit clearly worse. A convoy shows nothing: some budget or other will match its TTFT by chance.
      */
     private boolean identifiesItsBudget(Hypothesis fit) {
+        if (misfit.movesInConvoys()) {
+            return false;
+        }
         int budget = fit.valueOf(Limit.MAX_NUM_BATCHED_TOKENS, server);
         UnaryOperator<Hypothesis> adjusted = misfit.adjusterAt(fit);
         return IntStream.of(budget / 2, 2 * budget)
@@ -68,7 +70,26 @@ record LimitFit(Misfit misfit, ServerSpec server, Set<Limit> unstated) {
             }
             best = next;
         }
-        return best;
+        return withBudgetForCap(best);
+    }
+
+    /**
+     * A step has to take its share of the prompts, so a small budget holds the batch at the same level as a cap would:
+     * the budget times the replies' share of all tokens.
+     */
+    private Hypothesis withBudgetForCap(Hypothesis fit) {
+        if (!fit.limits().containsKey(Limit.MAX_NUM_SEQS) || !isSought(Limit.MAX_NUM_BATCHED_TOKENS)) {
+            return fit;
+        }
+        Support lengths = misfit.predict(fit).getLast().conditions();
+        double tokens = fit.valueOf(Limit.MAX_NUM_SEQS, server) * (1 + lengths.promptTokens() / lengths.outputTokens());
+        return BUDGETS.stream()
+                .filter(budget -> Math.abs(Math.log(budget / tokens)) < Math.log(2) / 2)
+                .map(budget -> TermFit.afresh(
+                        misfit, with(fit.without(Limit.MAX_NUM_SEQS), Limit.MAX_NUM_BATCHED_TOKENS, budget)))
+                .filter(other -> score(other) < score(fit))
+                .findFirst()
+                .orElse(fit);
     }
 
     private Hypothesis bestOf(Hypothesis now, Limit limit, IntStream values) {
@@ -84,8 +105,11 @@ record LimitFit(Misfit misfit, ServerSpec server, Set<Limit> unstated) {
                 .orElseThrow();
     }
 
-    /** Room for one prompt, and the most common default. */
+    /** Room for one prompt, and the most common default. A convoy's TTFT is too jumpy for the rest to be screened. */
     private IntStream likelyBudgets(Hypothesis fit) {
+        if (misfit.movesInConvoys()) {
+            return BUDGETS.stream().mapToInt(Integer::intValue);
+        }
         double promptTokens = misfit.predict(fit).getFirst().conditions().promptTokens();
         return IntStream.of(
                         Math.max(BUDGETS.getFirst(), Integer.highestOneBit((int) (1.5 * promptTokens))), USUAL_BUDGET)

@@ -118,6 +118,12 @@ public final class LogEvidence implements Evidence {
         return points;
     }
 
+    /** A log is replayed at its own arrival times. */
+    @Override
+    public boolean movesInConvoys(List<Integer> which) {
+        return false;
+    }
+
     @Override
     public List<Predicted> predict(Hypothesis hypothesis, List<Integer> which, Effort effort) {
         Measurement replay = replay(hypothesis);

@@ -50,6 +50,10 @@ final class Misfit {
         return evidence.predict(hypothesis, points, effort);
     }
 
+    boolean movesInConvoys() {
+        return evidence.movesInConvoys(points);
+    }
+
     /** Twice the negative logarithm of its probability, give or take a constant. */
     double cost(Hypothesis hypothesis) {
         RealVector residuals = residuals(hypothesis);

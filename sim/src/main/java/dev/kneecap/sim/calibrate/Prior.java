@@ -21,6 +21,9 @@ import java.util.stream.Stream;
  * @param guesses places to start from
  */
 record Prior(List<Unknown> unknowns, double speedSpread, Terms undelayed, List<Terms> guesses) {
+    /** An engine that plans a step while it runs the one before is this far ahead. */
+    static final double USUAL_LAG_STEPS = 1;
+
     private static final double USUAL_REQUEST_MS = 10;
 
     /** A longer TTFT is spent in a queue, and says little of the front end. */
@@ -44,7 +47,7 @@ record Prior(List<Unknown> unknowns, double speedSpread, Terms undelayed, List<T
                 new Unknown.Factor(Term.CONTEXT, 1, 0.15 * wider),
                 new Unknown.Factor(Term.SEQUENCE, 1, 0.6 * wider),
                 new Unknown.Delay(Term.REQUEST_MS, USUAL_REQUEST_MS, ttftMs),
-                new Unknown.Delay(Term.LAG_STEPS, 1, 2),
+                new Unknown.Delay(Term.LAG_STEPS, USUAL_LAG_STEPS, 2),
                 new Unknown.Delay(Term.RUNNING_MS, 0.1, ttftMs / batch)));
         Unknown.Factor pool = pool(observed.getLast(), catalogue.getLast(), unstated);
         if (unstated.pool()) {

@@ -38,6 +38,7 @@ record Rivals(Misfit misfit, Hypothesis best, ServerSpec server, Set<Limit> unst
         return Stream.of(
                         ofSpeed(),
                         ofTerms(),
+                        ofLag(),
                         unstated.stream().sorted().flatMap(this::ofLimit),
                         alternative.stream().map(this::asRival))
                 .flatMap(Function.identity())
@@ -61,6 +62,17 @@ record Rivals(Misfit misfit, Hypothesis best, ServerSpec server, Set<Limit> unst
             values.replaceAll((term, value) -> term.isPartOfAStep() ? factor * value : value);
             return new Hypothesis(new Terms(values), Map.of());
         });
+    }
+
+    /**
+     * A convoy's TTFT jumps up and down with the lag, as its requests catch or miss a step. Far-apart lags then fit alike
+     * while the slopes make each look sure, and under real arrivals the lag does matter.
+     */
+    private Stream<Hypothesis> ofLag() {
+        double lag = best.terms().get(Term.LAG_STEPS);
+        return Stream.of(Math.max(0, lag - Prior.USUAL_LAG_STEPS), lag + Prior.USUAL_LAG_STEPS)
+                .filter(_ -> misfit.movesInConvoys())
+                .map(other -> new Hypothesis(best.terms().with(Term.LAG_STEPS, other), Map.of()));
     }
 
     private Stream<Hypothesis> ofTerms() {

@@ -20,6 +20,7 @@ import dev.kneecap.sim.batch.ServerSpec;
 import dev.kneecap.sim.clock.Simulation;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -139,6 +140,17 @@ public final class SweepEvidence implements Evidence {
     @Override
     public List<Observed> points() {
         return points;
+    }
+
+    @Override
+    public boolean movesInConvoys(List<Integer> which) {
+        return which.stream().allMatch(index -> runs.get(index).plan().load() instanceof Load.Closed)
+                && Stream.iterate(workload.requests(0), Iterator::hasNext, UnaryOperator.identity())
+                                .limit(SEARCH_REQUESTS)
+                                .map(requests -> requests.next().outputTokens())
+                                .distinct()
+                                .count()
+                        == 1;
     }
 
     @Override

@@ -17,6 +17,12 @@ public record Terms(Map<Term, Double> values) {
         return values.getOrDefault(term, term.isFactor() ? 1.0 : 0.0);
     }
 
+    public Terms with(Term term, double value) {
+        var more = new HashMap<>(values);
+        more.put(term, value);
+        return new Terms(more);
+    }
+
     public Terms without(Term term) {
         var others = new HashMap<>(values);
         others.remove(term);

@@ -46,8 +46,18 @@ class CalibratorTest {
 
     private static Calibrator.Result fit(
             ServerSpec truth, DoubleFunction<Load> load, Set<Limit> unstated, boolean leavesOut, double... values) {
+        return fit(truth, CHAT, load, unstated, leavesOut, values);
+    }
+
+    private static Calibrator.Result fit(
+            ServerSpec truth,
+            Workload workload,
+            DoubleFunction<Load> load,
+            Set<Limit> unstated,
+            boolean leavesOut,
+            double... values) {
         DoubleFunction<PointPlan> plan = value -> PointPlan.of(load.apply(value), new Rule.MaxRequests(1500));
-        Target real = truth.deployment().target(CHAT, Watcher.NONE);
+        Target real = truth.deployment().target(workload, Watcher.NONE);
         Curve curve = Curves.of(DoubleStream.of(values)
                         .mapToObj(plan)
                         .map(real::measure)
@@ -57,7 +67,9 @@ class CalibratorTest {
                 .map(point -> new SweepEvidence.Run(point, ServerStats.UNKNOWN, plan.apply(point.load()), true))
                 .toList();
         return new Calibrator(
-                        new SweepEvidence(curve, runs, CHAT, _ -> SERVER), SERVER, new Unstated(false, false, unstated))
+                        new SweepEvidence(curve, runs, workload, _ -> SERVER),
+                        SERVER,
+                        new Unstated(false, false, unstated))
                 .calibrate(List.of(0, 2, 4), leavesOut);
     }
 
@@ -101,6 +113,43 @@ class CalibratorTest {
                 16,
                 32);
         assertThat(result.hypothesis().limits()).isEqualTo(Map.of(Limit.MAX_NUM_SEQS, 8));
+    }
+
+    @Test
+    void aSmallTokenBudgetIsNotTakenForABatchCap() {
+        Calibrator.Result result = fit(
+                SERVER.with(terms(1.2, 1.2)).withLimits(256, 512),
+                SyntheticWorkload.of(new Spread(0, 0, 1000, 3000), new Spread(0, 0, 32, 96)),
+                streams -> new Load.Concurrent((int) streams),
+                Set.of(Limit.values()),
+                false,
+                4,
+                8,
+                16,
+                32,
+                64);
+
+        assertThat(result.hypothesis().limits()).isEqualTo(Map.of(Limit.MAX_NUM_BATCHED_TOKENS, 512));
+        assertThat(result.budgetInDoubt()).isFalse();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"64, 64, true", "32, 96, false"})
+    void onlyAConvoyLeavesAWholeStepOfLagInDoubt(int shortestReply, int longestReply, boolean inDoubt) {
+        Calibrator.Result result = fit(
+                SERVER,
+                SyntheticWorkload.of(new Spread(0, 0, 1024, 1024), new Spread(0, 0, shortestReply, longestReply)),
+                streams -> new Load.Concurrent((int) streams),
+                Set.of(),
+                false,
+                4,
+                8,
+                16,
+                32,
+                64);
+
+        assertThat(result.rivals().stream().anyMatch(rival -> rival.terms().get(Term.LAG_STEPS) >= 1))
+                .isEqualTo(inDoubt);
     }
 
     @Test
