@@ -1,16 +1,12 @@
 package dev.kneecap.jmh.accuracy;
 
 import dev.kneecap.analysis.curve.Curve;
-import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.curve.Origin;
-import dev.kneecap.analysis.curve.Wall;
 import dev.kneecap.analysis.fit.ComparedPoint;
 import dev.kneecap.analysis.fit.Errors;
 import dev.kneecap.analysis.fit.Figure;
 import dev.kneecap.analysis.fit.Timed;
-import dev.kneecap.analysis.knee.KneeStatus;
-import dev.kneecap.analysis.knee.SaturationKnee;
 import dev.kneecap.engine.analyze.CurveSource;
 import dev.kneecap.engine.calibrate.Calibrate;
 import dev.kneecap.engine.spec.SimBackend;
@@ -54,9 +50,12 @@ public final class AccuracyStudy {
         }
     }
 
-    /** A sweep has a saturation error only if it reaches a plateau. */
+    /** A sweep has a saturation point only if it reaches a plateau. */
     record Scored(
-            FieldSweep sweep, List<Trial> calibrated, List<Trial> fromCatalogue, OptionalDouble saturationError) {}
+            FieldSweep sweep,
+            List<Trial> calibrated,
+            List<Trial> fromCatalogue,
+            Optional<SaturationTrial> saturation) {}
 
     /** Takes a table of sweeps, a pattern for their names, and optionally a log of requests and its server. */
     public static void main(String[] args) {
@@ -64,8 +63,8 @@ public final class AccuracyStudy {
         System.out.println("From three points\n\n" + bySource(scores, Scored::calibrated));
         System.out.println(worst(
                 scores.stream().flatMap(each -> each.calibrated().stream()).toList()));
-        System.out.println("Saturation point: "
-                + cell(Errors.of(scores.stream().flatMapToDouble(each -> each.saturationError().stream()))) + "\n");
+        System.out.println(SaturationTrial.table(
+                scores.stream().flatMap(each -> each.saturation().stream()).toList()));
         System.out.println("From the catalogue\n\n"
                 + bySource(
                         scores.stream()
@@ -104,28 +103,7 @@ public final class AccuracyStudy {
                         .map(point -> new Trial(sweep, curve, point))
                         .toList(),
                 unfitted.stream().map(point -> new Trial(sweep, curve, point)).toList(),
-                saturationError(curve, points));
-    }
-
-    /** The same finder reads the measured throughputs and the predicted ones. A prediction with no knee is 100% out. */
-    private static OptionalDouble saturationError(Curve curve, List<ComparedPoint> points) {
-        SaturationKnee truth = saturation(curve, points, ComparedPoint::measured);
-        if (truth.status() != KneeStatus.OK) {
-            return OptionalDouble.empty();
-        }
-        double predicted = Objects.requireNonNullElse(
-                saturation(curve, points, ComparedPoint::predicted).knee(), 0.0);
-        return OptionalDouble.of(predicted / Objects.requireNonNull(truth.knee()) - 1);
-    }
-
-    private static SaturationKnee saturation(
-            Curve like, List<ComparedPoint> points, Function<ComparedPoint, Map<Figure, Double>> figures) {
-        Curve curve = like.withPoints(points.stream()
-                .filter(point -> point.measured().containsKey(Figure.THROUGHPUT))
-                .map(point -> OperatingPoint.of(
-                        point.load(), figures.apply(point).getOrDefault(Figure.THROUGHPUT, 0.0), Latency.DEFAULT, 1))
-                .toList());
-        return SaturationKnee.find(curve, Wall.of(curve));
+                SaturationTrial.of(curve, points));
     }
 
     /** The errors in the whole log's means, from a fit that was given only its first third. */

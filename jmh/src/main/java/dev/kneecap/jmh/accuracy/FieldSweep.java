@@ -6,11 +6,14 @@ import dev.kneecap.engine.options.RunOptions;
 import dev.kneecap.formats.table.Row;
 import dev.kneecap.formats.table.Table;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,22 +30,22 @@ record FieldSweep(
         boolean catalogued) {
 
     static List<FieldSweep> readAll(Path file) {
-        var sweeps = new LinkedHashMap<String, FieldSweep>();
+        var sweeps = new LinkedHashMap<String, List<Row>>();
         try (Table table = Table.open(
                 file,
                 new Table.Expected("the columns sweep, model and gpu", header -> header.has("model"), _ -> false))) {
             for (Row row = table.next(); row != null; row = table.next()) {
-                FieldSweep sweep = of(row);
-                sweeps.putIfAbsent(sweep.name(), sweep);
+                sweeps.computeIfAbsent(row.required("sweep", row.text("sweep")), _ -> new ArrayList<>())
+                        .add(row);
             }
         }
-        return List.copyOf(sweeps.values());
+        return sweeps.values().stream().map(FieldSweep::of).toList();
     }
 
     /** Beyond its columns, a sweep gets only what its source says of all its runs. */
-    private static FieldSweep of(Row row) {
+    private static FieldSweep of(List<Row> rows) {
         UnaryOperator<String> cell =
-                key -> Objects.requireNonNullElse(row.text(key), "").replace("?", "");
+                key -> Objects.requireNonNullElse(rows.getFirst().text(key), "").replace("?", "");
         String name = cell.apply("sweep");
         String source = name.split("-", 2)[0];
         boolean capVaries = cell.apply("axis").equals("max_num_seqs");
@@ -58,8 +61,9 @@ record FieldSweep(
                 + key("watermark", source.equals("memgap") ? "0.01" : "");
         double spread = source.equals("inferno") ? 0.5 : 0;
         // nanoserve does not give its prompts' length, nor its burst's size.
-        String data = "kind=synthetic_text" + lengths("prompt_tokens", or(cell.apply("input_tokens"), "16"), spread)
-                + lengths("output_tokens", cell.apply("output_tokens"), spread);
+        String data = "kind=synthetic_text"
+                + lengths("prompt_tokens", usual(rows, "input_tokens").orElse(16.0), spread)
+                + lengths("output_tokens", usual(rows, "output_tokens").orElseThrow(), spread);
         String profile = switch (source) {
             case "inferno" -> "kind=constant,max_concurrency=512";
             case "kubecon" -> "max_concurrency=440";
@@ -82,9 +86,17 @@ record FieldSweep(
         return value.isEmpty() ? "" : "," + key + "=" + value;
     }
 
-    private static String lengths(String key, String cell, double spread) {
-        double mean = Double.parseDouble(cell);
-        return key(key, cell)
+    /** The median over the points, since the lightest may be a single request of any length. */
+    private static Optional<Double> usual(List<Row> rows, String column) {
+        return rows.stream()
+                .flatMap(row -> Stream.ofNullable(row.quantity(column)))
+                .sorted()
+                .skip(rows.size() / 2)
+                .findFirst();
+    }
+
+    private static String lengths(String key, double mean, double spread) {
+        return key(key, Long.toString(Math.round(mean)))
                 + key(key + "_min", Long.toString(Math.round(mean * (1 - spread))))
                 + key(key + "_max", Long.toString(Math.round(mean * (1 + spread))));
     }
