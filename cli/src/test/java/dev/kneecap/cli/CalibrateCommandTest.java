@@ -134,15 +134,14 @@ class CalibrateCommandTest {
     }
 
     /** On known servers, keeping the default instead about doubles the error in capacity. */
-    @ParameterizedTest
-    @ValueSource(ints = {1024, 2048})
-    void aDoubtfulTokenBudgetIsUsedButCalledUnknownAndTheDefaultStaysARival(int budget) {
-        JsonNode fit = fitOfASimulatedRun(
-                CONVOYS + " --backend kind=sim,max_num_batched_tokens=" + budget, "model=llama-3.1-8b");
+    @Test
+    void aDoubtfulTokenBudgetIsUsedButCalledUnknownAndTheDefaultStaysARival() {
+        JsonNode fit =
+                fitOfASimulatedRun(CONVOYS + " --backend kind=sim,max_num_batched_tokens=2048", "model=llama-3.1-8b");
 
-        assertThat(fit.at("/server/max_num_batched_tokens").asInt()).isEqualTo(budget);
+        assertThat(fit.at("/server/max_num_batched_tokens").asInt()).isEqualTo(2048);
         assertThat(fit.get("notes").toString())
-                .contains("max_num_batched_tokens is unknown: " + budget)
+                .contains("max_num_batched_tokens is unknown: 2048")
                 .doesNotContain("was inferred");
         assertThat(fit.get("rivals").findValues("max_num_batched_tokens"))
                 .map(JsonNode::asInt)

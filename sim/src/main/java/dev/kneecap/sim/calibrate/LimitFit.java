@@ -105,11 +105,8 @@ record LimitFit(Misfit misfit, ServerSpec server, Set<Limit> unstated) {
                 .orElseThrow();
     }
 
-    /** Room for one prompt, and the most common default. A convoy's TTFT is too jumpy for the rest to be screened. */
+    /** Room for one prompt, and the most common default. */
     private IntStream likelyBudgets(Hypothesis fit) {
-        if (misfit.movesInConvoys()) {
-            return BUDGETS.stream().mapToInt(Integer::intValue);
-        }
         double promptTokens = misfit.predict(fit).getFirst().conditions().promptTokens();
         return IntStream.of(
                         Math.max(BUDGETS.getFirst(), Integer.highestOneBit((int) (1.5 * promptTokens))), USUAL_BUDGET)
