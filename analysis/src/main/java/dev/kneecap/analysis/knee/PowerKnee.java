@@ -1,10 +1,12 @@
 package dev.kneecap.analysis.knee;
 
+import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.curve.Origin;
 import dev.kneecap.analysis.curve.Position;
 import dev.kneecap.analysis.curve.Tradeoff;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -65,6 +67,7 @@ public record PowerKnee(
                 .filter(position -> !position.point().hidesTheServer())
                 .collect(Collectors.toMap(
                         Position::load, position -> position, BinaryOperator.maxBy(byPower), TreeMap::new));
+        dropFlattered(bestByLoad.values(), curve);
         if (bestByLoad.size() < 2) {
             return none("fewer than two loads show the server's throughput and latency");
         }
@@ -91,6 +94,18 @@ public record PowerKnee(
                 ? "power is highest here, but within noise of an end of the sweep"
                 : "power rises to this load and falls after it";
         return new PowerKnee(KneeStatus.OK, reason, best, Place.INSIDE, top, interval);
+    }
+
+    /** A rate above all that were sustained, which ran too briefly for its queue to form, has more power than it would keep. */
+    private static void dropFlattered(Collection<Position> positions, Curve curve) {
+        List<Position> sustained = positions.stream()
+                .filter(position -> position.point().caveats().isEmpty())
+                .toList();
+        positions.removeIf(position -> curve.hasOwnArrivals()
+                && position.point().caveats().contains(Caveat.TOO_SHORT)
+                && !sustained.isEmpty()
+                && sustained.stream()
+                        .allMatch(other -> other.load() < position.load() && other.power() < position.power()));
     }
 
     /** Power has collapsed by the rate that an overloaded point served, however much more it was offered. */

@@ -13,7 +13,10 @@ import java.util.Objects;
 
 /** Sorts a run's measurements into curves. */
 public final class Curves {
+    /** How far a rate may lie above all that the server served, once a higher one has overloaded it, and until then. */
     private static final double SERVED_SLACK = 1.02;
+
+    private static final double UNPUSHED_SLACK = 1.1;
 
     private Curves() {}
 
@@ -65,12 +68,13 @@ public final class Curves {
                         .toList());
     }
 
-    /** A short point can hide a growing queue, but not a rate above all that the server served when it was pushed harder. */
+    /** A short point can hide a growing queue, or get fewer arrivals than it asked for. Some point must have served its rate. */
     private static boolean isBeyondTheServer(OperatingPoint rate, List<OperatingPoint> all) {
+        boolean pushedHarder = all.stream().anyMatch(other -> other.load() > rate.load() && other.isOverloaded());
+        double slack = pushedHarder ? SERVED_SLACK : UNPUSHED_SLACK;
         return rate.caveats().isEmpty()
-                && all.stream().anyMatch(other -> other.load() > rate.load() && other.isOverloaded())
                 && all.stream()
-                        .allMatch(other -> rate.load()
-                                > SERVED_SLACK * Objects.requireNonNullElse(other.requestsPerSecond(), 0.0));
+                        .allMatch(other ->
+                                rate.load() > slack * Objects.requireNonNullElse(other.requestsPerSecond(), 0.0));
     }
 }

@@ -108,7 +108,11 @@ final class Settling {
         }
         // Time in the server's queue is left out, as in overload it would grow without end.
         double lifeSeconds = leastTtftSeconds + streamSeconds / ended;
-        double batchSeconds = batchScale * Math.max(lifeSeconds, MIN_ARRIVALS_PER_BATCH / rate.requestsPerSecond());
+        // A growing batch slows the tokens too, which must not keep a point for long after its time is up.
+        double longestSeconds =
+                marks.isEmpty() ? lifeSeconds : Math.max(marks.getFirst().seconds(), rule.seconds() / 2);
+        double batchSeconds = batchScale
+                * Math.max(Math.min(lifeSeconds, longestSeconds), MIN_ARRIVALS_PER_BATCH / rate.requestsPerSecond());
         return ended == lastEnded
                 ? Pacer.NEVER
                 : (marks.isEmpty() ? 0 : marks.getLast().seconds()) + batchSeconds;

@@ -25,6 +25,7 @@ public final class Prober {
     private final Target target;
     private final PointTemplate template;
     private final Budget budget;
+    private final int passes;
     private final List<Measurement> measurements = new ArrayList<>();
     private final Map<Axis, Double> rateLimitedFrom = new HashMap<>();
     private double seconds;
@@ -32,6 +33,12 @@ public final class Prober {
     private @Nullable Halt halt;
 
     public Prober(Target target, PointTemplate template, Budget budget) {
+        this(target, template, budget, 1);
+    }
+
+    /** @param passes how often each point will be measured, all within the budget */
+    public Prober(Target target, PointTemplate template, Budget budget, int passes) {
+        this.passes = passes;
         this.target = target;
         this.template = template;
         this.budget = budget;
@@ -116,9 +123,9 @@ public final class Prober {
                 "the run used up its %,.0f seconds (--max-total-seconds)".formatted(budget.seconds()));
     }
 
-    /** Ends the run because what is left of its time is too little for a point. */
+    /** What is left of the search's time is too little for a point. That ends the run, unless passes follow. */
     public void giveUpTime() {
-        if (halt == null) {
+        if (halt == null && passes == 1) {
             halt = outOfTime();
         }
     }
@@ -146,6 +153,10 @@ public final class Prober {
 
     public Budget budget() {
         return budget;
+    }
+
+    public int passes() {
+        return passes;
     }
 
     public double elapsedSeconds() {

@@ -12,12 +12,12 @@ public final class Repetition {
     private Repetition() {}
 
     /** Each pass goes through all the points, so that a server's drift shows as noise and not as shape. */
-    public static void run(Prober prober, int repeats) {
+    public static void run(Prober prober) {
         List<PointPlan> plans = prober.measurements().stream()
                 .filter(Measurement::isUsable)
                 .map(Measurement::plan)
                 .toList();
-        for (int pass = 1; pass < repeats; pass++) {
+        for (int pass = 1; pass < prober.passes(); pass++) {
             long offset = pass * SEEDS_APART;
             for (PointPlan first : plans) {
                 // Such a constraint ends the climb, which has been done.

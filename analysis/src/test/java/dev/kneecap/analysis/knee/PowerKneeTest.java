@@ -9,6 +9,7 @@ import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.OperatingPoint;
+import dev.kneecap.analysis.curve.Origin;
 import dev.kneecap.analysis.curve.TestCurves;
 import dev.kneecap.analysis.curve.Tradeoff;
 import java.util.List;
@@ -97,5 +98,31 @@ class PowerKneeTest {
     @Test
     void oneLoadHasNoKnee() {
         assertThat(find(mm1(10, 0.5)).status()).isEqualTo(KneeStatus.NO_KNEE);
+    }
+
+    @Test
+    void aRateThatWasTooShortToQueueIsNotTheKnee() {
+        var curve = new Curve(
+                "rate",
+                Axis.RATE,
+                Origin.MEASURED,
+                Origin.MEASURED,
+                "poisson",
+                List.of(
+                        point(1, 10, 100),
+                        point(2, 20, 100),
+                        point(3, 30, 300),
+                        point(4, 32, 90, Caveat.TOO_SHORT),
+                        point(5, 30, 900)));
+        Curve toTheTop = curve.withPoints(curve.points().subList(0, 4));
+
+        assertThat(PowerKnee.find(
+                                toTheTop, Tradeoff.of(toTheTop, Latency.DEFAULT).value())
+                        .knee())
+                .isEqualTo(2);
+        // A higher rate that was sustained bears it out.
+        assertThat(PowerKnee.find(curve, Tradeoff.of(curve, Latency.DEFAULT).value())
+                        .knee())
+                .isEqualTo(4);
     }
 }

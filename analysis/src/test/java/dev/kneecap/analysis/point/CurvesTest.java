@@ -34,4 +34,10 @@ class CurvesTest {
         assertThat(sustained(point(20, 20), point(30, 28), point(60, 36, Caveat.FELL_BEHIND)))
                 .isEqualTo(30);
     }
+
+    @Test
+    void aRateThatNoPointCameNearServingIsNotSustained() {
+        assertThat(sustained(point(8, 8), point(12, 9.5))).isEqualTo(8);
+        assertThat(sustained(point(8, 8), point(12, 11.5))).isGreaterThan(11);
+    }
 }

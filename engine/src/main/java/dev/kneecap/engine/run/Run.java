@@ -64,9 +64,9 @@ public final class Run {
     private RunResult execute() {
         files.requireWritable();
         try (OpenTarget target = OpenTarget.of(spec, new PointWatcher())) {
-            var prober = new Prober(plan -> measure(target, plan), spec.template(), spec.budget());
+            var prober = new Prober(plan -> measure(target, plan), spec.template(), spec.budget(), spec.repeats());
             Conclusion conclusion = spec.search().run(prober).orElse(null);
-            Repetition.run(prober, spec.repeats());
+            Repetition.run(prober);
             Halt halt = listener.isInterrupted()
                     ? new Halt(Halt.Cause.INTERRUPTED, "the run was interrupted")
                     : prober.halt().orElse(null);

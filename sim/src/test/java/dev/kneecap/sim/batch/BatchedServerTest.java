@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class BatchedServerTest {
@@ -155,5 +156,33 @@ class BatchedServerTest {
         System.out.println("Relative errors in preemption counts: " + errors);
         assertThat(errors).hasSizeGreaterThan(10);
         assertThat(errors.get(errors.size() / 2)).isLessThan(0.05);
+    }
+
+    @Test
+    void aRushThatALightlyLoadedServerAbsorbsIsNotFallingBehind() {
+        Target target = H100.target(CHAT, Watcher.NONE);
+
+        assertThat(IntStream.range(0, 200)
+                        .mapToObj(seed -> target.measure(PointPlan.of(Load.Rate.poisson(10), new Rule.MaxDuration(10))
+                                .withSeed(seed)))
+                        .filter(point -> point.operatingPoint().isOverloaded())
+                        .count())
+                .isLessThanOrEqualTo(2);
+    }
+
+    @Test
+    void aFullBatchFallsBehindEvenInAPointOfFewLives() {
+        var briefly = new Rule.MaxDuration(4);
+
+        assertThat(withPool(8, 2048, 10_000, 0)
+                        .target(CHAT, Watcher.NONE)
+                        .measure(PointPlan.of(Load.Rate.poisson(30), briefly))
+                        .caveats())
+                .contains(Caveat.FELL_BEHIND);
+        assertThat(H100.target(CHAT, Watcher.NONE)
+                        .measure(PointPlan.of(Load.Rate.poisson(30), briefly))
+                        .caveats())
+                .contains(Caveat.TOO_SHORT)
+                .doesNotContain(Caveat.FELL_BEHIND);
     }
 }

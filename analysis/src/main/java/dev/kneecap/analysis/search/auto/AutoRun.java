@@ -79,6 +79,7 @@ final class AutoRun {
             probe = affordable(next.get());
             if (!schedule().fits(lifeSecondsAt(probe.load()))) {
                 prober.giveUpTime();
+                return AutoResult.Stop.HALTED;
             }
         }
     }
@@ -146,7 +147,7 @@ final class AutoRun {
     }
 
     private Schedule schedule() {
-        double total = prober.budget().seconds();
+        double total = prober.budget().seconds() / prober.passes();
         return new Schedule(
                 total,
                 total - prober.elapsedSeconds(),

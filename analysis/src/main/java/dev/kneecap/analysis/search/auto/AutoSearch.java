@@ -115,7 +115,11 @@ public record AutoSearch(
                 maxRequests,
                 seconds,
                 !findsKnees);
-        return (plan.isSized() ? plan : plan.with(settled)).withSeed(plan.seed() + plan.index());
+        long seed = plan.seed() + plan.index();
+        if (plan.load() instanceof Load.Rate rate) {
+            seed = rate.arrivals().seedOnRate(seed, (int) Math.min(seconds * rate.value(), settled.minRequests()));
+        }
+        return (plan.isSized() ? plan : plan.with(settled)).withSeed(seed);
     }
 
     @Override
