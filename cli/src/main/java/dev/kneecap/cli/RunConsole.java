@@ -5,6 +5,7 @@ import dev.kneecap.analysis.log.Status;
 import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.point.PointPlan;
 import dev.kneecap.analysis.search.Halt;
+import dev.kneecap.analysis.search.auto.AutoResult;
 import dev.kneecap.engine.run.Run;
 import dev.kneecap.engine.run.RunListener;
 import dev.kneecap.engine.run.RunResult;
@@ -105,7 +106,13 @@ final class RunConsole implements RunListener {
                             : files.stream().map(Path::toString).collect(Collectors.joining(", "))));
         }
         Halt halt = result.report().halt();
-        if (halt != null) {
+        // The auto search plans to use all of its time.
+        boolean asPlanned = halt != null
+                && halt.cause() == Halt.Cause.OUT_OF_TIME
+                && result.report().conclusion() instanceof AutoResult auto
+                && auto.stop() == AutoResult.Stop.HALTED
+                && auto.findings() != null;
+        if (halt != null && !asPlanned) {
             err.println("kneecap: " + Words.printable(halt.message()));
         }
         err.flush();

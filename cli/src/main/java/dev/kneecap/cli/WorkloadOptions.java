@@ -1,12 +1,12 @@
 package dev.kneecap.cli;
 
 import dev.kneecap.engine.options.RunOptions;
+import dev.kneecap.engine.spec.OutputFiles;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The options that give a simulated server its requests. */
 final class WorkloadOptions {
@@ -24,14 +24,9 @@ final class WorkloadOptions {
 
     /** The files that these options read, which no output may replace. */
     static List<Path> filesNamed(String backend, RunOptions options) {
-        JsonNode keys = RunOptions.parse("--backend", backend, "kind");
-        return Stream.of(
-                        keys.path("model"),
-                        keys.path("calibration"),
-                        options.tree().at("/spec/data/0/path"))
-                .filter(JsonNode::isString)
-                .map(name -> Path.of(name.asString()))
-                .toList();
+        ObjectNode config = options.tree();
+        config.withObjectProperty("spec").set("backend", RunOptions.parse("--backend", backend, "kind"));
+        return OutputFiles.inputsOf(config);
     }
 
     RunOptions toOptions() {

@@ -95,4 +95,34 @@ class AutoSearchTest {
         assertThat(report.at("/curves/0/capacity/load").asDouble()).isBetween(19.0, 20.0);
         assertThat(report.at("/conclusions/0/goodput/attainment").asDouble()).isGreaterThanOrEqualTo(0.9);
     }
+
+    @Test
+    void repeatsShareTheTimeWithTheSearch() {
+        JsonNode report =
+                run("--slo ttft_p95=500ms --profile kind=auto,knees=false --max-total-seconds 300 --repeat 3");
+
+        assertThat(report.get("benchmarks").size())
+                .isGreaterThanOrEqualTo(3 * report.at("/conclusions/0/points").asInt());
+    }
+
+    @Test
+    void aSearchForTheCapacityAloneSaysNothingOfKneesAndUsingItsTimeIsNoError() {
+        Invocation run = Invocation.in(
+                folder,
+                "run --output console --backend kind=sim,max_num_seqs=32 --slo ttft_p95=500ms --profile kind=auto,knees=false --max-total-seconds 120");
+
+        assertThat(run.out())
+                .contains("Capacity", "as many as its time allowed", "capacity\n", "misses")
+                .doesNotContain("Power knee", "Extend the sweep");
+        assertThat(run.err()).doesNotContain("kneecap:");
+    }
+
+    @Test
+    void repeatsThatDisagreeAreNotAveragedInSilence() {
+        String line =
+                "run --output console --backend kind=queue,service_rate=10 --repeat 8 --constraint kind=max_duration,seconds=60 --profile kind=poisson,rate=";
+
+        assertThat(Invocation.in(folder, line + 9).out()).contains("They disagree: at 9 requests/s, p50 TTFT was from");
+        assertThat(Invocation.in(folder, line + 3).out()).doesNotContain("They disagree");
+    }
 }

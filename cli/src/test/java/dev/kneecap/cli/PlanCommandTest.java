@@ -7,6 +7,7 @@ import dev.kneecap.reports.words.Words;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
 
 class PlanCommandTest {
     private static final String DATA =
@@ -77,11 +79,12 @@ class PlanCommandTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             max_num_seqs=8                  | ttft_p95=1s   | max_num_seqs
+            max_num_seqs=2                  | ttft_p95=100ms | max_num_seqs
             max_num_seqs=256,kv_blocks=500  | ttft_p95=1s   | KV pool is full
             max_num_seqs=256                | tpot_p95=12ms | hardware's speed
             """)
     void itSaysWhatLimitsTheDeployment(String settings, String slo, String limit) {
-        Invocation plan = plan("--demand 2 --price h100=2 --slo " + slo
+        Invocation plan = plan("--demand 0.1 --price h100=2 --slo " + slo
                 + " --backend model=llama-3.1-8b,tp=1,max_num_batched_tokens=2048," + settings);
         assertThat(plan.out().replaceAll("\\s+", " "))
                 .contains("1 x (1 x h100)")
@@ -278,5 +281,19 @@ class PlanCommandTest {
         Invocation refused = plan("--backend model=qwen3-8b " + options);
         assertThat(refused.status()).isEqualTo(2);
         assertThat(refused.err()).contains(message);
+    }
+
+    @Test
+    void aReportThatHoldsManyRequestsPlansAsOneWithFew() {
+        Path report = report("2,12,40");
+        JsonNode small =
+                Invocation.of("plan", report, "--demand", "5", "--json").json();
+        JsonNode saved = Invocation.read(report);
+        ArrayNode requests = saved.withArray("/benchmarks/0/requests/successful");
+        IntStream.range(0, 20_000).forEach(_ -> requests.addObject().put("output", "word ".repeat(200)));
+        JsonMapper.shared().writeValue(report, saved);
+
+        assertThat(Invocation.of("plan", report, "--demand", "5", "--json").json())
+                .isEqualTo(small);
     }
 }

@@ -16,8 +16,6 @@ import org.jspecify.annotations.Nullable;
  * @param timing what kernel timings add to the error, however many the repeats
  */
 record Figure(double value, @Nullable Double error, int repeats, boolean atLeast, Shift timing) {
-    /** Standard errors to either side that make a 90% interval. */
-    private static final double NINETY_PERCENT = 1.645;
     /** A few runs can agree by luck, so each is taken to vary by this much at least. */
     private static final double LEAST_NOISE = 0.01;
 
@@ -54,7 +52,7 @@ record Figure(double value, @Nullable Double error, int repeats, boolean atLeast
     static OptionalDouble errorOf(@Nullable Interval interval) {
         return interval == null || interval.low() <= 0
                 ? OptionalDouble.empty()
-                : OptionalDouble.of(Math.log1p(interval.relativeHalfWidth()) / NINETY_PERCENT);
+                : OptionalDouble.of(Math.log1p(interval.relativeHalfWidth()) / Interval.STANDARD_ERRORS);
     }
 
     Figure asLowerBound(boolean isBound) {

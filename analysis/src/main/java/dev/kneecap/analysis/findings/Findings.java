@@ -19,6 +19,7 @@ import dev.kneecap.analysis.knee.SegmentedKnee;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -139,12 +140,25 @@ public record Findings(
                 .orElse(0);
     }
 
+    /** Whether the sweep ended before it showed where the promises break. */
+    public boolean isCapacityALowerBound() {
+        return capacityEstimate == null
+                && capacity.value() != null
+                && capacity.value().atLeast();
+    }
+
+    /** The promises that the curve has a figure for, each naming that figure. */
+    public List<Slo> slosInTheData() {
+        return slos.stream()
+                .flatMap(slo -> Stream.ofNullable(curve.resolve(slo.latency()).value())
+                        .map(figure -> new Slo(figure, slo.limitMs())))
+                .toList();
+    }
+
     /** The promises about the very figure on the y axis, which a picture can show as lines. */
     public List<Slo> slosOnTheAxis() {
-        return slos.stream()
-                .filter(slo ->
-                        shownLatency().equals(curve.resolve(slo.latency()).value()))
-                .map(slo -> new Slo(shownLatency(), slo.limitMs()))
+        return slosInTheData().stream()
+                .filter(slo -> slo.latency().equals(shownLatency()))
                 .toList();
     }
 

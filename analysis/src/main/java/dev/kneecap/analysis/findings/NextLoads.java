@@ -5,6 +5,7 @@ import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.curve.Reading;
 import dev.kneecap.analysis.knee.KneeStatus;
+import dev.kneecap.analysis.knee.Overload;
 import dev.kneecap.analysis.knee.PowerKnee;
 import dev.kneecap.analysis.knee.SaturationKnee;
 import java.util.List;
@@ -23,29 +24,21 @@ public record NextLoads(@Nullable Double lower, @Nullable Double higher) {
         if (Reading.of(curve).stream().noneMatch(Reading::fitsLogAxes)) {
             return new NextLoads(null, null);
         }
+        var overload = new Overload(curve);
         boolean missedBelow = power.place() == PowerKnee.Place.LOWEST
                 || saturation.status() == KneeStatus.AT_MOST
-                || isSwamped(curve, points.getFirst());
+                || overload.isSwamped(points.getFirst());
         boolean missedAbove = power.place() == PowerKnee.Place.HIGHEST || saturation.interval() == null;
 
         boolean counted = !curve.axis().equals(Axis.RATE) && points.stream().allMatch(point -> point.load() % 1 == 0);
         OperatingPoint first = points.getFirst();
         OperatingPoint last = points.getLast();
         double served = Objects.requireNonNullElse(first.requestsPerSecond(), 0.0);
-        double half = (isSwamped(curve, first) && served > 0 ? served : first.load()) / STRIDE;
+        double half = (overload.isSwamped(first) && served > 0 ? served : first.load()) / STRIDE;
         double lower = counted ? Math.floor(half) : half;
         double higher = last.load() * STRIDE;
         return new NextLoads(
                 missedBelow && lower > 0 ? lower : null,
-                missedAbove && higher > 0 && !last.hidesTheServer() && !isSwamped(curve, last) ? higher : null);
-    }
-
-    /** Whether a rate was more than the server served, so that a higher one would only lengthen its queue. */
-    public static boolean isSwamped(Curve curve, OperatingPoint point) {
-        Double served = point.requestsPerSecond();
-        return curve.axis().equals(Axis.RATE)
-                && !point.hidesTheServer()
-                && (point.isOverloaded()
-                        || (!point.caveats().isEmpty() && served != null && STRIDE * served < point.load()));
+                missedAbove && higher > 0 && !last.hidesTheServer() && !overload.isSwamped(last) ? higher : null);
     }
 }

@@ -59,6 +59,11 @@ public final class Overload {
                 && fellShort(point);
     }
 
+    /** Whether a higher rate would only lengthen the server's queue. */
+    public boolean isSwamped(OperatingPoint point) {
+        return !point.hidesTheServer() && (isBehind(point) || (curve.axis().equals(Axis.RATE) && point.isOverloaded()));
+    }
+
     private boolean fellShort(OperatingPoint point) {
         double noise = servedNoise(point);
         double unlucky = point.load() * Math.exp(-BEYOND_LUCK * noise);

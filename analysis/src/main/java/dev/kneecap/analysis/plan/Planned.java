@@ -1,5 +1,6 @@
 package dev.kneecap.analysis.plan;
 
+import dev.kneecap.analysis.knee.Estimate;
 import dev.kneecap.analysis.knee.Interval;
 import java.util.List;
 import java.util.Map;
@@ -37,13 +38,15 @@ public record Planned(
      * @param routing the key of the router's policy
      * @param notes what a fit that the plan made itself had to suppose
      * @param multiple null if the demand was given in requests a second
+     * @param measuredLimit of one replica, by the points of a run alone; null if they do not show it
      */
     public record Subject(
             String name,
             boolean hardwareKnown,
             String routing,
             List<String> notes,
-            @Nullable Multiple multiple) {}
+            @Nullable Multiple multiple,
+            @Nullable Estimate measuredLimit) {}
 
     /**
      * A demand that was given as a multiple of one replica's rate.

@@ -1,5 +1,6 @@
 package dev.kneecap.analysis.validation;
 
+import dev.kneecap.analysis.knee.Interval;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
@@ -11,8 +12,6 @@ import java.util.stream.Stream;
  * @param measure what the shares count, in words
  */
 public record Contest(String measure, double share, double rivalShare, Outcome outcome) {
-    /** Standard errors that a difference must exceed, so that equals are told apart one time in ten. */
-    private static final double BEYOND_LUCK = 1.645;
 
     public enum Outcome {
         BETTER,
@@ -74,7 +73,7 @@ public record Contest(String measure, double share, double rivalShare, Outcome o
             Share other = Share.of(rows, rival, figure);
             double lead = sign * (own.value() - other.value());
             Outcome ahead = lead > 0 ? Outcome.BETTER : Outcome.WORSE;
-            boolean clear = Math.abs(lead) > BEYOND_LUCK * Math.sqrt(own.variance() + other.variance());
+            boolean clear = Math.abs(lead) > Interval.STANDARD_ERRORS * Math.sqrt(own.variance() + other.variance());
             return new Contest(measure, own.value(), other.value(), clear ? ahead : Outcome.TOO_CLOSE);
         }
     }

@@ -24,6 +24,7 @@ import dev.kneecap.sim.calibrate.SweepEvidence;
 import dev.kneecap.sim.calibrate.Unstated;
 import dev.kneecap.sim.catalogue.ModelConfig;
 import dev.kneecap.sim.cost.Placement;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -75,19 +76,20 @@ public final class Calibrate {
                 .orElseGet(job::fitSweep);
     }
 
-    /** Whether the file is the report of a run, which needs no options to say how it was measured. */
-    public static boolean isReport(Path file) {
-        return SavedRun.read(file).options().has("data");
-    }
-
-    /** Reads what a report says of itself, which takes no fit. */
+    /** Reads what the report of a run says of itself, which takes no fit. */
     public static Reported reported(Path report) {
+        BadInputException.require(Files.exists(report), report + ": no such file");
+        SavedRun saved = SavedRun.read(report);
+        BadInputException.require(
+                saved.options().has("data"),
+                report
+                        + ": not the report of a run, or cut off; give a calibration as --backend calibration=FILE, and make one of other measurements with 'kneecap calibrate'");
         var options = CalibrateOptions.of(report, "kind=sim");
         Sweep sweep = new Calibrate(options).sweep();
         return new Reported(
-                new Protocol(sweep, options).workload(),
-                sweep.slos(),
-                SavedRun.read(report).simulatedBackend().orElse(null));
+                new Protocol(sweep, saved, options).workload(),
+                sweep,
+                saved.simulatedBackend().orElse(null));
     }
 
     private Calibrated fitLog(String name, List<Timed> log) {
@@ -107,7 +109,7 @@ public final class Calibrate {
     public static List<ComparedPoint> unfitted(CalibrateOptions options) {
         var job = new Calibrate(options);
         Sweep sweep = job.sweep();
-        var protocol = new Protocol(sweep, options);
+        var protocol = job.protocol(sweep);
         SweepEvidence evidence = job.evidence(sweep.curve(), protocol);
         return evidence.points().stream()
                 .map(point -> new ComparedPoint(
@@ -137,6 +139,10 @@ public final class Calibrate {
         return sweep;
     }
 
+    private Protocol protocol(Sweep sweep) {
+        return new Protocol(sweep, SavedRun.read(options.source().files().getFirst()), options);
+    }
+
     private SweepEvidence evidence(Curve curve, Protocol protocol) {
         var servers = new ConcurrentHashMap<Double, ServerSpec>();
         return new SweepEvidence(
@@ -154,7 +160,7 @@ public final class Calibrate {
 
     private Calibrated fitSweep() {
         Sweep sweep = sweep();
-        var protocol = new Protocol(sweep, options);
+        var protocol = protocol(sweep);
         notes.addAll(protocol.notes());
         SweepEvidence evidence = evidence(sweep.curve(), protocol);
         return fit(

@@ -57,14 +57,14 @@ final class Protocol {
     private final Map<Double, Long> requestsByLoad = new HashMap<>();
     private final List<String> notes = new ArrayList<>();
 
-    Protocol(Sweep sweep, CalibrateOptions options) {
+    Protocol(Sweep sweep, SavedRun report, CalibrateOptions options) {
+        this.report = report;
         this.sweep = sweep;
         curve = sweep.curve();
         BadInputException.require(
                 !curve.axis().equals(Axis.UNNAMED),
                 "the file does not say what its load is; add --axis rate, concurrency or burst");
 
-        report = SavedRun.read(options.source().files().getFirst());
         ObjectNode saved = report.options();
         JsonNode given = options.measuredWith().tree().path("spec");
         Predicate<String> isGiven = options.measuredWith()::has;

@@ -1,6 +1,5 @@
 package dev.kneecap.engine.calibrate;
 
-import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.point.Phase;
 import dev.kneecap.analysis.point.PointPlan;
@@ -8,11 +7,11 @@ import dev.kneecap.analysis.point.Timing;
 import dev.kneecap.analysis.result.Trial;
 import dev.kneecap.analysis.stop.Constraint;
 import dev.kneecap.analysis.stop.Rule;
-import dev.kneecap.engine.options.OptionText;
 import dev.kneecap.engine.options.RunOptions;
+import dev.kneecap.formats.findings.SavedCurves;
 import dev.kneecap.formats.out.JsonValues;
+import dev.kneecap.formats.results.ReportDocument;
 import dev.kneecap.sim.calibrate.SweepEvidence;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -36,18 +35,16 @@ record SavedRun(ObjectNode options, List<JsonNode> benchmarks) {
     private static final SavedRun NONE = new SavedRun(JsonValues.object(), List.of());
 
     static SavedRun read(Path file) {
-        if (!Files.isRegularFile(file) || !file.toString().matches("(?is).*\\.(json|ya?ml)")) {
-            return NONE;
-        }
-        try {
-            ObjectNode options = new RunOptions().config(file.toString()).tree().withObjectProperty("spec");
-            JsonNode report = OptionText.structure(Files.readString(file));
-            boolean own = report.path("metadata").has("kneecap_format");
-            return new SavedRun(
-                    options, own ? List.copyOf(report.path("benchmarks").values()) : List.of());
-        } catch (BadInputException | IOException _) {
-            return NONE;
-        }
+        return Optional.of(file)
+                .filter(Files::isRegularFile)
+                .flatMap(ReportDocument::read)
+                .filter(report -> report.at("/config/spec").isObject())
+                .map(report -> new SavedRun(
+                        new RunOptions().config(report).tree().withObjectProperty("spec"),
+                        SavedCurves.isReport(report)
+                                ? List.copyOf(report.path("benchmarks").values())
+                                : List.of()))
+                .orElse(NONE);
     }
 
     /**

@@ -40,20 +40,23 @@ final class ConfigFile {
             BadInputException.require(Files.exists(file), "no such file, and not a built-in scenario (chat, rag)");
             BadInputException.require(
                     Files.size(file) <= MAX_BYTES, "over 16 MB; copy its 'config' into a file of its own");
-            JsonNode root = OptionText.structure(Files.readString(file));
-            JsonNode options = root.path("config").isObject() ? root.get("config") : root;
-            if (!(options instanceof ObjectNode config) || !config.path("spec").isObject()) {
-                throw new BadInputException("expected an object with the options under 'spec'");
-            }
-            if (root.has("config")) {
-                // A rerun must not write over the report that it was read from.
-                config.withObjectProperty("spec").remove(List.of("outputs", "output_dir"));
-            }
-            return config;
+            return of(OptionText.structure(Files.readString(file)));
         } catch (IOException e) {
             throw new BadInputException(file + ": cannot be read as UTF-8 text: " + e.getMessage(), e);
         } catch (BadInputException e) {
             throw e.at(file.toString());
         }
+    }
+
+    static ObjectNode of(JsonNode root) {
+        JsonNode options = root.path("config").isObject() ? root.get("config") : root;
+        if (!(options instanceof ObjectNode config) || !config.path("spec").isObject()) {
+            throw new BadInputException("expected an object with the options under 'spec'");
+        }
+        if (root.has("config")) {
+            // A rerun must not write over the report that it was read from.
+            config.withObjectProperty("spec").remove(List.of("outputs", "output_dir"));
+        }
+        return config;
     }
 }

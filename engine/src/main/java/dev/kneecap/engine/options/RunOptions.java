@@ -30,6 +30,12 @@ public final class RunOptions {
         return this;
     }
 
+    /** A config file or a report that has been read. */
+    public RunOptions config(JsonNode document) {
+        file = ConfigFile.of(document);
+        return this;
+    }
+
     public RunOptions backend(String text) {
         return set("backend", parse("--backend", text, "kind"));
     }

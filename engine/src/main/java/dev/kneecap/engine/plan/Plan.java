@@ -116,7 +116,8 @@ public final class Plan {
                 !described.isStandIn(),
                 described.server().replicas().routing().key(),
                 spec.notes(),
-                spec.relative() ? multiple(spec) : null);
+                spec.relative() ? multiple(spec) : null,
+                spec.measuredLimit());
     }
 
     private static Planned.Multiple multiple(PlanSpec spec) {

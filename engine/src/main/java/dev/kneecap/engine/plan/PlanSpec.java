@@ -3,6 +3,7 @@ package dev.kneecap.engine.plan;
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.analysis.knee.Estimate;
 import dev.kneecap.analysis.plan.Candidate;
 import dev.kneecap.analysis.plan.Demand;
 import dev.kneecap.analysis.workload.Workload;
@@ -17,7 +18,6 @@ import dev.kneecap.engine.spec.DescribedServer;
 import dev.kneecap.engine.spec.RunSpec;
 import dev.kneecap.sim.calibrate.Calibration;
 import dev.kneecap.sim.plan.Question;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -34,6 +35,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param fitted whether it was, so that no file holds the calibration
  * @param relative whether the question's demand counts in what one replica holds, and not yet in requests a second
  * @param notes what that fit had to suppose
+ * @param measuredLimit of one replica, by the report's points alone; null unless the plan is for their very requests
  */
 public record PlanSpec(
         ObjectNode backendKeys,
@@ -43,7 +45,8 @@ public record PlanSpec(
         boolean relative,
         Map<String, Double> pricePerGpuHour,
         List<Candidate> candidates,
-        List<String> notes) {
+        List<String> notes,
+        @Nullable Estimate measuredLimit) {
     private static final Pattern DEMAND =
             Pattern.compile("(\\d*\\.?\\d+(?:e[-+]?\\d+)?)(x?)", Pattern.CASE_INSENSITIVE);
 
@@ -64,13 +67,15 @@ public record PlanSpec(
         Map<String, Double> prices = Candidates.prices(options);
         RunSpec run = RunSpec.of(options.requests());
 
-        Optional<Reported> report = Optional.ofNullable(options.report()).map(PlanSpec::reported);
+        Optional<Reported> report = Optional.ofNullable(options.report()).map(Calibrate::reported);
         Workload workload = options.requests().has("data")
                 ? Workloads.lengths(run)
                 : report.map(Reported::workload)
                         .orElseThrow(() -> new BadInputException(
                                 "--data is required, as in --data prompt_tokens=1024,output_tokens=256"));
-        List<Slo> slos = options.slos().isEmpty() ? report.map(Reported::slos).orElse(List.of()) : options.slos();
+        List<Slo> slos = options.slos().isEmpty()
+                ? report.map(each -> each.sweep().slos()).orElse(List.of())
+                : options.slos();
         Demand asked = demand(demand, slos, options, workload);
         Optional<ObjectNode> own = report.flatMap(Reported::server).filter(_ -> !stated.has("calibration"));
         ObjectNode keys = own.map(saved -> saved.setAll(stated)).orElse(stated);
@@ -96,16 +101,10 @@ public record PlanSpec(
                 !amount.group(2).isEmpty(),
                 prices,
                 candidates.list(),
-                fit.map(Calibrated::notes).orElse(List.of()));
-    }
-
-    private static Reported reported(Path report) {
-        BadInputException.require(Files.exists(report), report + ": no such file");
-        BadInputException.require(
-                Calibrate.isReport(report),
-                report
-                        + ": not the report of a run; give a calibration as --backend calibration=FILE, and make one of other measurements with 'kneecap calibrate'");
-        return Calibrate.reported(report);
+                fit.map(Calibrated::notes).orElse(List.of()),
+                report.filter(_ -> fit.isPresent() && !options.requests().has("data"))
+                        .map(each -> each.limitUnder(asked.slos()))
+                        .orElse(null));
     }
 
     private static DescribedServer described(ObjectNode keys) {

@@ -17,7 +17,6 @@ import dev.kneecap.formats.run.RunReport;
 import dev.kneecap.reports.chart.CurveChart;
 import dev.kneecap.reports.console.RunSummary;
 import dev.kneecap.reports.html.HtmlReport;
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -70,24 +69,10 @@ final class ResultFiles {
                     Files.isWritable(existing) && Files.isDirectory(existing) != existing.equals(path),
                     "--output: " + path + " cannot be written");
             if (output.path() != null) {
-                OutputFiles.requireNotAnInput(path, inputs());
+                OutputFiles.requireNotAnInput(path, OutputFiles.inputsOf(spec.config()));
             }
             BadInputException.require(paths.add(path), "--output: two outputs would both be written to " + path);
         }
-    }
-
-    /** The files that the options name. */
-    private List<Path> inputs() {
-        return Stream.of(
-                        "/data/0/path",
-                        "/backend/kernels",
-                        "/backend/calibration",
-                        "/backend/model",
-                        "/tokenizer/model")
-                .map(key -> new File(spec.config().at("/spec" + key).asString("")))
-                .filter(File::isFile)
-                .map(File::toPath)
-                .toList();
     }
 
     /** Writes every file that it can, and then throws the first failure. A run with no points writes nothing. */
@@ -216,7 +201,7 @@ final class ResultFiles {
                 spec.isLive() && model != null && !server.contains(model) ? model + ", " + server : server,
                 report.sweeps(),
                 report.findings(),
-                RunSummary.of(report.measurements(), report.conclusion()),
+                RunSummary.of(report.measurements(), report.conclusion(), report.halt()),
                 report.halt() == null
                         ? null
                         : "The run ended early: " + report.halt().message() + ".",

@@ -1,6 +1,7 @@
 package dev.kneecap.engine.run;
 
 import dev.kneecap.analysis.findings.Findings;
+import dev.kneecap.analysis.search.auto.AutoResult;
 import dev.kneecap.formats.run.RunReport;
 import dev.kneecap.reports.console.ConsoleSummary;
 import dev.kneecap.reports.console.RunSummary;
@@ -24,8 +25,13 @@ public record RunResult(String subject, RunReport report, List<Path> files) {
 
     /** The text that the command prints. */
     public String summary() {
-        Map<String, String> lines = RunSummary.of(report.measurements(), report.conclusion());
+        Map<String, String> lines = RunSummary.of(report.measurements(), report.conclusion(), report.halt());
+        boolean capacityAlone = report.conclusion() instanceof AutoResult auto
+                && !auto.settings().findsKnees();
         return Words.printable(subject) + "\n" + ConsoleSummary.labelled(lines) + "\n"
-                + ConsoleSummary.render(report.findings());
+                + findings()
+                        .filter(_ -> capacityAlone)
+                        .map(ConsoleSummary::renderCapacity)
+                        .orElseGet(() -> ConsoleSummary.render(report.findings()));
     }
 }

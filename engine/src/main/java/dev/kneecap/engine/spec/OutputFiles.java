@@ -4,6 +4,7 @@ import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.formats.out.AtomicFile;
 import dev.kneecap.formats.out.FreeName;
 import dev.kneecap.formats.results.ResultReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -47,6 +48,20 @@ public final class OutputFiles {
                     path + " is named for two outputs");
             kindByPath.put(path, output.kind());
         }
+    }
+
+    /** The files that a run's options name. */
+    public static List<Path> inputsOf(JsonNode config) {
+        return Stream.of(
+                        "/data/0/path",
+                        "/backend/kernels",
+                        "/backend/calibration",
+                        "/backend/model",
+                        "/tokenizer/model")
+                .map(key -> new File(config.at("/spec" + key).asString("")))
+                .filter(File::isFile)
+                .map(File::toPath)
+                .toList();
     }
 
     /** An input that is a folder stands for the results in it. */

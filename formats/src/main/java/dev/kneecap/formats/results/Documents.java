@@ -45,6 +45,7 @@ final class Documents implements AutoCloseable {
 
     private final JsonParser parser;
     private int values;
+    private boolean keepsOwnBenchmarks;
 
     Documents(Path file, boolean yaml) {
         LoadSettings settings =
@@ -76,13 +77,19 @@ final class Documents implements AutoCloseable {
             boolean ours = SavedCurves.isReport(document);
             if (ours && key.equals("curves")) {
                 document.set(key, parser.readValueAsTree());
-            } else if (key.equals("data") || (ours && key.equals("benchmarks"))) {
+            } else if (key.equals("data") || (ours && key.equals("benchmarks") && !keepsOwnBenchmarks)) {
                 parser.skipChildren();
             } else {
                 read(key, "", document);
             }
         }
         return true;
+    }
+
+    /** Those of a Kneecap report are otherwise skipped, as its curves say all that findings need. */
+    Documents withOwnBenchmarks() {
+        keepsOwnBenchmarks = true;
+        return this;
     }
 
     long line() {

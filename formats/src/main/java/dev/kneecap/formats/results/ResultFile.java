@@ -50,7 +50,7 @@ record ResultFile(Path path, List<Sweep> sweeps, List<ToolRun> runs, boolean sav
             return Optional.of(
                     new ResultFile(file, sweeps.stream().map(Sweep::of).toList(), List.of(), false));
         }
-        boolean yaml = YAML_NAME.matcher(file.toString()).find();
+        boolean yaml = isYaml(file);
         if (BatchedBench.recognises(sample)) {
             return Optional.of(ofRuns(file, BatchedBench.read(file, notes)));
         }
@@ -70,6 +70,10 @@ record ResultFile(Path path, List<Sweep> sweeps, List<ToolRun> runs, boolean sav
         return GuideLlmCsv.read(file, sample, notes)
                 .or(() -> AiPerf.readCsv(file, sample, notes))
                 .map(runs -> ofRuns(file, runs));
+    }
+
+    static boolean isYaml(Path file) {
+        return YAML_NAME.matcher(file.toString()).find();
     }
 
     /** Throws if it is not a table, saying which columns it lacks. */

@@ -4,7 +4,6 @@ import static dev.kneecap.reports.words.Words.duration;
 import static dev.kneecap.reports.words.Words.number;
 import static dev.kneecap.reports.words.Words.throughput;
 
-import dev.kneecap.analysis.curve.Answer;
 import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.curve.Capacity;
 import dev.kneecap.analysis.curve.Curve;
@@ -13,11 +12,11 @@ import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.curve.Position;
 import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.findings.NearestMiss;
-import dev.kneecap.analysis.findings.NextLoads;
 import dev.kneecap.analysis.kernel.KernelResults;
 import dev.kneecap.analysis.knee.Estimate;
 import dev.kneecap.analysis.knee.Interval;
 import dev.kneecap.analysis.knee.KneeStatus;
+import dev.kneecap.analysis.knee.Overload;
 import dev.kneecap.analysis.knee.PowerKnee;
 import dev.kneecap.analysis.knee.SaturationKnee;
 import dev.kneecap.reports.words.Words;
@@ -33,17 +32,30 @@ import java.util.stream.Collectors;
 
 /** The findings of one curve in plain words, the most wanted first. */
 public final class Answers {
+    /** If the limit may lie below this share of a load that passed, that load is no safe answer. */
+    private static final double LUCKY_PASS = 0.95;
+
     private final Findings findings;
     private final Curve curve;
+    private final Overload overload;
 
     private Answers(Findings findings) {
         this.findings = findings;
         this.curve = findings.curve();
+        overload = new Overload(curve);
     }
 
     /** Sentences by their labels, in reading order. */
     public static Map<String, String> of(Findings findings) {
         return new Answers(findings).inOrder();
+    }
+
+    static String capacityOf(Findings findings) {
+        var answers = new Answers(findings);
+        Capacity capacity = findings.capacity().value();
+        return capacity == null
+                ? none(noCapacity(findings))
+                : answers.capacity(capacity, findings.isCapacityALowerBound()) + answers.limit(capacity);
     }
 
     private Map<String, String> inOrder() {
@@ -55,18 +67,17 @@ public final class Answers {
             answers.put("Preemptions", preemptions());
         }
         if (!findings.slos().isEmpty()) {
-            answers.put(
-                    "Capacity",
-                    findings.capacity().value() == null
-                            ? none(noCapacity(findings))
-                            : capacity(findings.capacity()) + limit());
+            answers.put("Capacity", capacityOf(findings));
         }
         answers.put("Power knee", power());
         answers.putIfAbsent("Saturation knee", saturation());
         answers.put("Segmented knee", segmented());
         answers.put("Peak", peak());
         if (curve.axis().equals(Axis.RATE)) {
-            answers.put("Sustained", capacity(findings.sustained()));
+            Capacity sustained = findings.sustained().value();
+            answers.put(
+                    "Sustained",
+                    sustained == null ? none(findings.sustained().whyNot()) : capacity(sustained, sustained.atLeast()));
         }
         if (!curve.axis().equals(KernelResults.BATCH)) {
             answers.putIfAbsent("Capacity", "needs a promise to keep, such as --slo ttft=2s.");
@@ -76,12 +87,8 @@ public final class Answers {
         return answers;
     }
 
-    private String capacity(Answer<Capacity> answer) {
-        Capacity capacity = answer.value();
-        if (capacity == null) {
-            return none(answer.whyNot());
-        }
-        StringBuilder text = new StringBuilder(capacity.atLeast() ? "at least " : "").append(load(capacity.load()));
+    private String capacity(Capacity capacity, boolean atLeast) {
+        StringBuilder text = new StringBuilder(atLeast ? "at least " : "").append(load(capacity.load()));
         if (curve.axis().equals(Axis.RATE)) {
             String arrivals = curve.arrivals();
             text.append(
@@ -107,11 +114,16 @@ public final class Answers {
         return text + (capacity.unsupported() ? " That percentile rests on too few requests; measure for longer." : "");
     }
 
-    private String limit() {
+    private String limit(Capacity capacity) {
         Estimate limit = findings.capacityEstimate();
-        return limit == null || limit.interval() == null
-                ? ""
-                : " The limit itself is near " + number(limit.load()) + " " + ninetyPercent(limit.interval()) + ".";
+        if (limit == null || limit.interval() == null) {
+            return "";
+        }
+        double low = limit.interval().low();
+        return " The limit itself is near " + number(limit.load()) + " " + ninetyPercent(limit.interval())
+                + (low < LUCKY_PASS * capacity.load()
+                        ? ", so count on " + number(low) + " until a longer run narrows that."
+                        : ".");
     }
 
     public static String ninetyPercent(Interval interval) {
@@ -216,7 +228,7 @@ public final class Answers {
         }
         if (lower != null) {
             advice.add("Extend the sweep down to " + load(lower)
-                    + (NextLoads.isSwamped(curve, curve.throttled().getFirst())
+                    + (overload.isSwamped(curve.throttled().getFirst())
                             ? ", as the server fell behind at the lowest rate."
                             : " to bracket the knee."));
         }
@@ -233,7 +245,7 @@ public final class Answers {
     private Optional<String> betweenLoads() {
         List<OperatingPoint> points = curve.throttled();
         int swamped = points.size();
-        while (swamped > 0 && NextLoads.isSwamped(curve, points.get(swamped - 1))) {
+        while (swamped > 0 && overload.isSwamped(points.get(swamped - 1))) {
             swamped--;
         }
         if (swamped == 0 || swamped == points.size()) {

@@ -1,23 +1,17 @@
 package dev.kneecap.reports.console;
 
-import dev.kneecap.analysis.curve.Axis;
-import dev.kneecap.analysis.curve.Caveat;
 import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.Latency;
-import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.findings.Findings;
-import dev.kneecap.analysis.findings.JudgedPoint;
 import dev.kneecap.analysis.kernel.KernelResults;
 import dev.kneecap.reports.words.Words;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** What the user reads when a job ends: the answers, then the points, then the picture. */
 public final class ConsoleSummary {
@@ -42,10 +36,18 @@ public final class ConsoleSummary {
         return Stream.of(
                         title(findings),
                         labelled(Answers.of(findings)),
-                        points(findings),
+                        PointTable.render(findings, true),
                         TerminalPlot.render(findings))
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("\n"));
+    }
+
+    /** For points that were chosen to find the capacity alone. They crowd around it, and say little of any knee. */
+    public static String renderCapacity(Findings findings) {
+        var answers = new LinkedHashMap<String, String>();
+        answers.put("Capacity", Answers.capacityOf(findings));
+        answers.put("Knees", "not looked for; knees=true in --profile does that too.");
+        return String.join("\n", title(findings), labelled(answers), PointTable.render(findings, false));
     }
 
     /** The curve's own figure of TPOT. */
@@ -73,71 +75,5 @@ public final class ConsoleSummary {
                         .indent(LABEL_WIDTH)
                         .stripLeading()));
         return text.toString();
-    }
-
-    private static String points(Findings findings) {
-        Curve curve = findings.curve();
-        Latency tpot = tpotOf(curve);
-        boolean rate = curve.axis().equals(Axis.RATE);
-        TextTable<JudgedPoint> table = new TextTable<JudgedPoint>()
-                .right(
-                        Words.printable(curve.axis().name()),
-                        row -> Words.number(row.point().load()))
-                .right("served/s", row -> rate ? blankOr(row.point().requestsPerSecond(), Words::number) : "")
-                .right("tokens/s", row -> blankOr(row.point().throughput(), Words::number))
-                .right(Words.latency(findings.shownLatency()), row -> latency(row.point(), findings.shownLatency()));
-        // The reader should see why a point missed a promise.
-        Stream.concat(
-                        findings.slos().stream()
-                                .map(slo -> curve.resolve(slo.latency()).value()),
-                        Stream.of(tpot))
-                .filter(Objects::nonNull)
-                .filter(latency -> !latency.equals(findings.shownLatency()))
-                .distinct()
-                .forEach(latency -> table.right(Words.latency(latency), row -> latency(row.point(), latency)));
-        boolean preempts = curve.axis().isServerSetting()
-                || curve.points().stream().anyMatch(point -> Objects.requireNonNullElse(point.preemptions(), 0L) > 0);
-        table.right("preemptions", row -> preempts ? blankOr(row.point().preemptions(), String::valueOf) : "")
-                .right("power", row -> blankOr(row.power(), Words::number))
-                .right("price", row -> blankOr(row.step(), step -> step.isFree() ? "free" : Words.number(step.price())))
-                .left("verdict", ConsoleSummary::verdict);
-        return curve.points().isEmpty() ? "" : table.render(findings.points()) + notes(findings);
-    }
-
-    private static String latency(OperatingPoint point, Latency latency) {
-        return blankOr(
-                point.latenciesMs().get(latency),
-                ms -> (point.unsupported().contains(latency) ? "~" : "") + Words.duration(ms));
-    }
-
-    private static String verdict(JudgedPoint row) {
-        Stream<String> verdicts = Stream.of(Words.verdict(row)).filter(text -> !text.isEmpty());
-        Stream<String> caveats = row.point().caveats().stream().sorted().map(Caveat::key);
-        return Stream.concat(verdicts, caveats).collect(Collectors.joining(", "));
-    }
-
-    private static String notes(Findings findings) {
-        List<String> notes = new ArrayList<>();
-        if (findings.points().stream().anyMatch(row -> row.step() != null)) {
-            notes.add(
-                    "power: tokens/s over seconds of latency. price: seconds of latency that the step paid per token/s.");
-        }
-        List<OperatingPoint> points = findings.curve().points();
-        if (points.stream()
-                .anyMatch(point -> point.unsupported().contains(findings.shownLatency())
-                        || findings.slos().stream()
-                                .anyMatch(slo -> point.unsupported().contains(slo.latency())))) {
-            notes.add("~: this percentile rests on too few requests.");
-        }
-        points.stream()
-                .flatMap(point -> point.caveats().stream())
-                .distinct()
-                .sorted()
-                .forEach(caveat -> notes.add(caveat.key() + ": " + caveat.description() + "."));
-        return String.join("\n", notes).indent(2);
-    }
-
-    private static <T> String blankOr(@Nullable T value, Function<T, String> toText) {
-        return value == null ? "" : toText.apply(value);
     }
 }

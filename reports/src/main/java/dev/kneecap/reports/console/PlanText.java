@@ -2,6 +2,7 @@ package dev.kneecap.reports.console;
 
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.analysis.knee.Estimate;
 import dev.kneecap.analysis.knee.Interval;
 import dev.kneecap.analysis.plan.Candidate;
 import dev.kneecap.analysis.plan.Ceiling;
@@ -55,6 +56,16 @@ public final class PlanText {
         lines.put("SLO", slos(demand.slos()) + ", with Poisson arrivals.");
         if (plan.single() != null) {
             lines.put("One replica", "It " + holds(plan.single()));
+            Estimate measured = plan.subject().measuredLimit();
+            if (measured != null && measured.interval() != null) {
+                lines.put(
+                        "Measured",
+                        "The run's points alone put that limit near " + Words.number(measured.load()) + " "
+                                + Answers.ninetyPercent(measured.interval())
+                                + (measured.interval().high() < plan.single().surely()
+                                        ? ", which is lower: measure again, for longer, before you rely on this plan."
+                                        : ". The fit replays their very arrivals, which takes out most of their luck."));
+            }
         }
         Planned.Multiple multiple = plan.subject().multiple();
         if (multiple != null) {
@@ -83,7 +94,10 @@ public final class PlanText {
                                     .mapToObj(count -> " Behind one that picks at random it takes " + count + ".")
                                     .findAny()
                                     .orElse(""));
-            lines.put("Headroom", headroom(plan, choice) + ": that " + holds(choice.ceiling()));
+            lines.put(
+                    "Headroom",
+                    "With " + choice.offer().replicas() + ", " + headroom(plan, choice) + ": that "
+                            + holds(choice.ceiling()));
             List<String> unsaid = choice.offer().outside().stream()
                     .filter(doubt -> !choice.ceiling().outside().contains(doubt))
                     .toList();
@@ -108,7 +122,7 @@ public final class PlanText {
 
     private static String headroom(Planned plan, Planned.Choice choice) {
         double sure = plan.headroomToBeSure(choice);
-        return (sure < 0 ? "None" : percent(sure))
+        return (sure < 0 ? "none" : percent(sure))
                 + (choice.ceiling().interval() == null
                         ? ""
                         : " at the low end, " + percent(plan.headroom(choice)) + " by the estimate");
@@ -188,7 +202,8 @@ public final class PlanText {
         }
         return sure.getAsLong() == choice.offer().replicas()
                 ? " That is enough at the low end of the interval too."
-                : " At the low end of the interval it takes " + sure.getAsLong() + ".";
+                : " That is by the estimate; to be sure, take " + sure.getAsLong()
+                        + ", which the low end of the interval needs.";
     }
 
     private static String table(Planned plan, List<Offer> offers) {

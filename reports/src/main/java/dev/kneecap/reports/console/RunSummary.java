@@ -2,13 +2,16 @@ package dev.kneecap.reports.console;
 
 import dev.kneecap.analysis.curve.Axis;
 import dev.kneecap.analysis.curve.Caveat;
+import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.knee.SegmentedKnee;
 import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.log.Status;
 import dev.kneecap.analysis.point.Bottleneck;
+import dev.kneecap.analysis.point.Curves;
 import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.point.ServerStats;
 import dev.kneecap.analysis.search.Conclusion;
+import dev.kneecap.analysis.search.Halt;
 import dev.kneecap.analysis.search.auto.AutoResult;
 import dev.kneecap.analysis.search.knee.AdaptivePlan;
 import dev.kneecap.analysis.search.knee.KneeConclusion;
@@ -18,12 +21,15 @@ import dev.kneecap.analysis.search.ramp.Rung;
 import dev.kneecap.reports.words.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a run adds to its curves' own summary: its search's conclusion, the server's view, and what went wrong. */
@@ -33,15 +39,22 @@ public final class RunSummary {
     /** A chat template alone adds more than this to a short prompt. */
     private static final double NOTABLE_DRIFT_TOKENS = 0.5;
 
+    /** Runs of one load whose medians differ by more than this factor. */
+    private static final double NOTABLE_SPREAD = 2;
+
+    private static final List<Latency> MEDIANS =
+            Stream.of("ttft_p50", "tpot_p50").map(Latency::parse).toList();
+
     private RunSummary() {}
 
     /** Labelled sentences, in the order to show them. */
-    public static Map<String, String> of(List<Measurement> points, @Nullable Conclusion conclusion) {
+    public static Map<String, String> of(
+            List<Measurement> points, @Nullable Conclusion conclusion, @Nullable Halt halt) {
         var lines = new LinkedHashMap<String, String>();
         switch (conclusion) {
             case KneeConclusion knee -> addKnee(knee, lines);
             case RampResult ramp -> addRamp(ramp, lines);
-            case AutoResult auto -> addAuto(auto, lines);
+            case AutoResult auto -> addAuto(auto, halt, lines);
             case null, default -> {}
         }
         points.stream()
@@ -56,18 +69,22 @@ public final class RunSummary {
                                                 point.operatingPoint().load())
                                         + " the client fell behind or reached its in-flight cap, so that point says nothing about the server. Give the client more CPU or file descriptors, or raise the cap."));
         Bottleneck.of(points).ifPresent(bottleneck -> lines.put("What limits it", bottleneck(bottleneck)));
+        disagreement(points).ifPresent(text -> lines.put("Repeats", text));
         addErrors(points, lines);
         addUsage(points, lines);
         return lines;
     }
 
-    private static void addAuto(AutoResult auto, Map<String, String> lines) {
+    private static void addAuto(AutoResult auto, @Nullable Halt halt, Map<String, String> lines) {
         String aim = "intervals of " + Words.number(100 * auto.settings().precision()) + "% either side";
         String ending = switch (auto.stop()) {
             case DONE -> "aiming at " + aim + ".";
             case OUT_OF_POINTS -> "and ran out of them before it reached " + aim + "; max_points allows more.";
             case LIMITED -> "and stopped where the client or a rate limiter hid the server.";
-            case HALTED -> "and was stopped before it reached " + aim + ".";
+            case HALTED ->
+                halt == null || halt.cause() == Halt.Cause.OUT_OF_TIME
+                        ? "as many as its time allowed. A longer --max-total-seconds gives a surer answer."
+                        : "and was stopped before it reached " + aim + ".";
         };
         lines.put(
                 "Search",
@@ -76,10 +93,8 @@ public final class RunSummary {
                 .ifPresent(goodput -> lines.put(
                         "Goodput",
                         "At the capacity, " + Words.number(100 * goodput.attainment())
-                                + "% of requests stayed within every limit: "
-                                + Words.load(Axis.RATE, goodput.requestsPerSecond()) + ", or "
-                                + Words.throughput(goodput.tokensPerSecond())
-                                + ", of what happened to arrive while it was measured."));
+                                + "% of requests stayed within every limit, and gave "
+                                + Words.throughput(goodput.tokensPerSecond()) + "."));
     }
 
     private static void addKnee(KneeConclusion knee, Map<String, String> lines) {
@@ -137,6 +152,41 @@ public final class RunSummary {
                     + "; lower --lower-bound and run again.";
         }
         lines.put("Auto-tune", text);
+    }
+
+    /** The mean of such runs is like none of them. */
+    private static Optional<String> disagreement(List<Measurement> points) {
+        record Spread(Measurement at, Latency latency, DoubleSummaryStatistics ms) {
+            double ratio() {
+                return ms.getMax() / ms.getMin();
+            }
+        }
+        return points.stream()
+                .filter(point -> point.isUsable() && point.caveats().isEmpty())
+                .collect(Collectors.groupingBy(
+                        point -> List.of(
+                                Curves.name(point), point.operatingPoint().load()),
+                        LinkedHashMap::new,
+                        Collectors.toList()))
+                .values()
+                .stream()
+                .flatMap(runs -> MEDIANS.stream()
+                        .map(latency -> new Spread(
+                                runs.getFirst(),
+                                latency,
+                                runs.stream()
+                                        .flatMap(run -> Stream.ofNullable(
+                                                run.metrics().latenciesMs().get(latency)))
+                                        .collect(Collectors.summarizingDouble(Double::doubleValue)))))
+                .filter(spread -> spread.ratio() > NOTABLE_SPREAD)
+                .max(Comparator.comparingDouble(Spread::ratio))
+                .map(spread -> "They disagree: at "
+                        + Words.load(
+                                spread.at().axis(), spread.at().operatingPoint().load()) + ", "
+                        + Words.latency(spread.latency()) + " was from "
+                        + Words.duration(spread.ms().getMin()) + " to "
+                        + Words.duration(spread.ms().getMax())
+                        + ". The points are too short for a load so near the limit, or the server changed meanwhile.");
     }
 
     private static String bottleneck(Bottleneck bottleneck) {

@@ -37,7 +37,8 @@ final class Headline {
         Estimate limit = findings.capacityEstimate();
         boolean named = curve.axis().equals(Axis.RATE) && curve.arrivals() != null;
         return capacity.slos().stream().map(Words::slo).collect(Collectors.joining(" and ", "keeps ", ""))
-                + (capacity.atLeast() ? " up to at least " : " at ") + Words.load(curve.axis(), capacity.load())
+                + (findings.isCapacityALowerBound() ? " up to at least " : " at ")
+                + Words.load(curve.axis(), capacity.load())
                 + " (" + (named ? curve.arrivals() + " arrivals, " : "") + Words.throughput(capacity.throughput()) + ")"
                 + (limit == null || limit.interval() == null
                         ? ""

@@ -3,6 +3,7 @@ package dev.kneecap.sim.plan;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.knee.Interval;
+import dev.kneecap.analysis.plan.Candidate;
 import dev.kneecap.analysis.plan.Ceiling;
 import dev.kneecap.analysis.point.Measurement;
 import dev.kneecap.analysis.point.ServerStats;
@@ -52,11 +53,7 @@ public final class CeilingSearch {
                 broken,
                 broken.isEmpty() && trial.isBlindAt(beyond)
                         ? Ceiling.Limit.MEASUREMENTS
-                        : limit(
-                                broken,
-                                confirmation
-                                        .measure(replicas, JUST_BEYOND * held)
-                                        .server()),
+                        : limit(broken, replicas, JUST_BEYOND * held),
                 trial.doubts(confirmation.measure(replicas, held))));
     }
 
@@ -95,15 +92,33 @@ public final class CeilingSearch {
     }
 
     /** A full batch or pool makes requests wait. It does not make tokens slow, other than by preempting. */
-    private Ceiling.Limit limit(List<Slo> broken, ServerStats pressed) {
+    private Ceiling.Limit limit(List<Slo> broken, int replicas, double rate) {
+        ServerStats pressed = confirmation.measure(replicas, rate).server();
         boolean waits = broken.isEmpty()
                 || broken.stream().anyMatch(slo -> slo.latency().metric() != Latency.Metric.TPOT);
         if (waits && isPressed(pressed.kvUsage(), NEARLY_FULL)) {
             return Ceiling.Limit.KV_POOL;
         }
-        return waits && isPressed(pressed.running(), screening.candidate().maxNumSeqs())
+        return waits
+                        && (isPressed(pressed.running(), screening.candidate().maxNumSeqs())
+                                || holdsWithMoreSlots(replicas, rate))
                 ? Ceiling.Limit.BATCH_CAP
                 : Ceiling.Limit.STEP_TIME;
+    }
+
+    /** A tail latency is set by the rushes, in which a batch can be full although it is half empty on average. */
+    private boolean holdsWithMoreSlots(int replicas, double rate) {
+        Candidate own = screening.candidate();
+        var roomier = new Candidate(
+                own.gpu(),
+                own.tp(),
+                Math.min(2 * own.maxNumSeqs(), own.maxNumBatchedTokens()),
+                own.maxNumBatchedTokens());
+        return !confirmation
+                        .trial()
+                        .broken(confirmation.measure(replicas, rate))
+                        .isEmpty()
+                && confirmation.keepsPromisesAs(roomier, replicas, rate);
     }
 
     /** A level that touches its limit only in a rare rush is not what holds the server back. */

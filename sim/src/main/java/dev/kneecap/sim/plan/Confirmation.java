@@ -1,6 +1,7 @@
 package dev.kneecap.sim.plan;
 
 import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.analysis.plan.Candidate;
 import dev.kneecap.analysis.plan.Demand;
 import dev.kneecap.analysis.plan.Offer;
 import dev.kneecap.analysis.point.Measurement;
@@ -48,13 +49,23 @@ public final class Confirmation {
     }
 
     Measurement measure(int replicas, double rate) {
-        return measure(replicas, rate, Trial.requests(MIN_REQUESTS, simulated(replicas) * screening.inFlight()));
+        return measure(replicas, rate, requests(replicas));
     }
 
     private Measurement measure(int replicas, double rate, int requests) {
         return measured.computeIfAbsent(
                 new Run(simulated(replicas), rate / replicas, requests),
                 run -> trial.measure(run.replicas(), run.ratePerReplica(), run.requests()));
+    }
+
+    /** Whether another candidate keeps the promises on the very requests that {@link #measure} sends this one. */
+    boolean keepsPromisesAs(Candidate other, int replicas, double rate) {
+        return trial.broken(trial.of(other).measure(simulated(replicas), rate / replicas, requests(replicas)))
+                .isEmpty();
+    }
+
+    private int requests(int replicas) {
+        return Trial.requests(MIN_REQUESTS, simulated(replicas) * screening.inFlight());
     }
 
     private static int simulated(int replicas) {

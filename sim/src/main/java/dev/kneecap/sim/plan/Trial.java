@@ -2,6 +2,7 @@ package dev.kneecap.sim.plan;
 
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.analysis.knee.Interval;
 import dev.kneecap.analysis.load.Load;
 import dev.kneecap.analysis.plan.Candidate;
 import dev.kneecap.analysis.plan.Offer;
@@ -26,8 +27,6 @@ final class Trial {
 
     private static final int MAX_REQUESTS = 200_000;
     private static final int MIN_BACKLOG = 16;
-    /** The standard errors that leave 5% in a normal tail. */
-    private static final double REACH = 1.645;
 
     private final Question question;
     private final Candidate candidate;
@@ -54,6 +53,10 @@ final class Trial {
                 ? rival.terms()
                 : rival.terms().without(Term.KV_POOL);
         return new Trial(question, candidate, seed, new Hypothesis(terms, rival.limits()).applyTo(server));
+    }
+
+    Trial of(Candidate other) {
+        return new Trial(question, other, seed);
     }
 
     static int requests(int least, double inFlight) {
@@ -93,7 +96,8 @@ final class Trial {
     List<Slo> atRisk(Measurement point) {
         Map<Latency, Double> errorsMs = point.operatingPoint().latencyErrorsMs();
         return question.demand().slos().stream()
-                .filter(slo -> latencyMs(point, slo.latency()) + REACH * errorsMs.getOrDefault(slo.latency(), 0.0)
+                .filter(slo -> latencyMs(point, slo.latency())
+                                + Interval.STANDARD_ERRORS * errorsMs.getOrDefault(slo.latency(), 0.0)
                         > slo.limitMs())
                 .toList();
     }

@@ -1,0 +1,122 @@
+package dev.kneecap.reports.console;
+
+import dev.kneecap.analysis.curve.Axis;
+import dev.kneecap.analysis.curve.Capacity;
+import dev.kneecap.analysis.curve.Caveat;
+import dev.kneecap.analysis.curve.Curve;
+import dev.kneecap.analysis.curve.Latency;
+import dev.kneecap.analysis.curve.OperatingPoint;
+import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.analysis.findings.Findings;
+import dev.kneecap.analysis.findings.JudgedPoint;
+import dev.kneecap.reports.words.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A curve's points, one to a row, with notes on what the marks mean. */
+final class PointTable {
+    private final Findings findings;
+    private final Curve curve;
+    private final boolean withKnees;
+
+    /** The promises, each naming the statistic that the curve has for it. */
+    private final List<Slo> slos;
+
+    private PointTable(Findings findings, boolean withKnees) {
+        this.findings = findings;
+        this.withKnees = withKnees;
+        curve = findings.curve();
+        slos = findings.slosInTheData();
+    }
+
+    static String render(Findings findings, boolean withKnees) {
+        var table = new PointTable(findings, withKnees);
+        return findings.points().isEmpty() ? "" : table.rows() + table.notes();
+    }
+
+    private String rows() {
+        boolean rate = curve.axis().equals(Axis.RATE);
+        TextTable<JudgedPoint> table = new TextTable<JudgedPoint>()
+                .right(
+                        Words.printable(curve.axis().name()),
+                        row -> Words.number(row.point().load()))
+                .right("served/s", row -> rate ? blankOr(row.point().requestsPerSecond(), Words::number) : "")
+                .right("tokens/s", row -> blankOr(row.point().throughput(), Words::number));
+        // The reader should see why a point missed a promise.
+        Stream.concat(judged(), Stream.of(ConsoleSummary.tpotOf(curve)))
+                .distinct()
+                .forEach(latency -> table.right(Words.latency(latency), row -> latency(row.point(), latency)));
+        boolean preempts = curve.axis().isServerSetting()
+                || curve.points().stream().anyMatch(point -> Objects.requireNonNullElse(point.preemptions(), 0L) > 0);
+        table.right("preemptions", row -> preempts ? blankOr(row.point().preemptions(), String::valueOf) : "");
+        if (withKnees) {
+            table.right("power", row -> blankOr(row.power(), Words::number))
+                    .right(
+                            "price",
+                            row -> blankOr(row.step(), step -> step.isFree() ? "free" : Words.number(step.price())));
+        }
+        return table.left("verdict", this::verdict).render(findings.points());
+    }
+
+    private Stream<Latency> judged() {
+        return Stream.concat(Stream.of(findings.shownLatency()), slos.stream().map(Slo::latency));
+    }
+
+    private static String latency(OperatingPoint point, Latency latency) {
+        return blankOr(
+                point.latenciesMs().get(latency),
+                ms -> (point.unsupported().contains(latency) ? "~" : "") + Words.duration(ms));
+    }
+
+    private String verdict(JudgedPoint row) {
+        OperatingPoint point = row.point();
+        Capacity capacity = findings.capacity().value();
+        String promise =
+                capacity != null && capacity.point().equals(point) ? "capacity" : point.misses(slos) ? "misses" : "";
+        return Stream.concat(
+                        Stream.of(promise, withKnees ? Words.verdict(row) : ""),
+                        point.caveats().stream().sorted().map(Caveat::key))
+                .filter(text -> !text.isEmpty())
+                .collect(Collectors.joining(", "));
+    }
+
+    private String notes() {
+        List<String> notes = new ArrayList<>();
+        List<OperatingPoint> points = curve.points();
+        if (withKnees && findings.points().stream().anyMatch(row -> row.step() != null)) {
+            notes.add(
+                    "power: tokens/s over seconds of latency. price: seconds of latency that the step paid per token/s.");
+        }
+        if (points.stream().anyMatch(point -> point.misses(slos))) {
+            notes.add("misses: over the SLO's limit."
+                    + (passesAboveAMiss()
+                            ? " Near it a point can pass or miss by luck, which the interval allows for."
+                            : ""));
+        }
+        if (points.stream().anyMatch(point -> judged().anyMatch(point.unsupported()::contains))) {
+            notes.add("~: this percentile rests on too few requests.");
+        }
+        points.stream()
+                .flatMap(point -> point.caveats().stream())
+                .distinct()
+                .sorted()
+                .forEach(caveat -> notes.add(caveat.key() + ": " + caveat.description() + "."));
+        return String.join("\n", notes).indent(2);
+    }
+
+    private boolean passesAboveAMiss() {
+        return findings.capacityEstimate() != null
+                && curve.throttled().stream()
+                        .dropWhile(point -> !point.misses(slos))
+                        .anyMatch(point -> !point.misses(slos));
+    }
+
+    private static <T> String blankOr(@Nullable T value, Function<T, String> toText) {
+        return value == null ? "" : toText.apply(value);
+    }
+}
