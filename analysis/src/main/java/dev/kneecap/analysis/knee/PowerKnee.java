@@ -31,6 +31,9 @@ public record PowerKnee(
         @Nullable Double interpolated,
         @Nullable Interval interval) {
 
+    /** Power rises only while throughput outgrows about the load's square root; this allows twice that far. */
+    private static final double REACH = 2;
+
     /** Where among the measured loads the knee lies. */
     public enum Place {
         LOWEST,
@@ -86,7 +89,9 @@ public record PowerKnee(
         List<Position> positions = List.copyOf(bestByLoad.values());
         double[] loads = reachableLoads(positions, new Overload(curve));
         double top = PowerInterval.vertex(
-                loads, positions.stream().mapToDouble(Position::power).toArray(), positions.indexOf(best));
+                withinReach(loads, positions.indexOf(best), best, above.getValue()),
+                positions.stream().mapToDouble(Position::power).toArray(),
+                positions.indexOf(best));
         Interval interval = PowerInterval.of(positions, loads, tradeoff.latency(), curve.origin() == Origin.EXACT)
                 .map(drawn -> new Interval(Math.min(drawn.low(), top), Math.max(drawn.high(), top)))
                 .orElse(null);
@@ -106,6 +111,14 @@ public record PowerKnee(
                 && !sustained.isEmpty()
                 && sustained.stream()
                         .allMatch(other -> other.load() < position.load() && other.power() < position.power()));
+    }
+
+    /** A far neighbour that gained little throughput says only that power fell somewhere before it, so it is drawn in. */
+    private static double[] withinReach(double[] loads, int at, Position best, Position above) {
+        double gain = Math.max(1, above.throughput() / best.throughput());
+        double[] near = loads.clone();
+        near[at + 1] = best.load() > 0 ? Math.min(loads[at + 1], REACH * best.load() * gain * gain) : loads[at + 1];
+        return near;
     }
 
     /** Power has collapsed by the rate that an overloaded point served, however much more it was offered. */

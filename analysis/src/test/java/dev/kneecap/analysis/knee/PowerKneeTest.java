@@ -58,6 +58,13 @@ class PowerKneeTest {
     }
 
     @Test
+    void aFarLoadThatGainedNothingDoesNotDragTheKneeAfterIt() {
+        PowerKnee knee = find(List.of(point(32, 1280, 100), point(64, 2560, 100), point(512, 2560, 12_600)));
+
+        assertThat(knee.interpolated()).isBetween(60.0, 80.0);
+    }
+
+    @Test
     void aKneeAtEitherEndIsNotBracketed() {
         assertThat(find(mm1(10, 0.1, 0.2, 0.3)).place()).isEqualTo(PowerKnee.Place.HIGHEST);
         PowerKnee low = find(mm1(10, 0.6, 0.7, 0.8));
