@@ -21,6 +21,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -119,8 +120,11 @@ final class KernelsCommand implements Callable<Integer> {
     @Option(names = "--quick", description = "Fewer cases and shorter iterations: under a minute.")
     private boolean quick;
 
-    @Option(names = "--forks", paramLabel = "N", description = "JVMs to time each row in. Default: 1.")
-    private int forks = 1;
+    @Option(
+            names = "--forks",
+            paramLabel = "N",
+            description = "JVMs to time each row in. Default: 3 for CPU kernels that you name, else 1.")
+    private @Nullable Integer forks;
 
     @Option(names = "--jvm-arg", paramLabel = "OPTION", description = "An option for the timed JVMs. Repeatable.")
     private List<String> jvmArgs = new ArrayList<>();
@@ -179,7 +183,9 @@ final class KernelsCommand implements Callable<Integer> {
             GpuCheck.run(cases, spec.commandLine().getOut()::println);
             return 0;
         }
-        KernelTimer timer = new KernelTimer(quick, forks, jvmArgs, ggml);
+        // Whoever names a kernel is working on it, and one JVM's luck with the JIT can hide a large change.
+        boolean studied = !kernels.isEmpty() && !quick && !cases.getFirst().onGpu();
+        KernelTimer timer = new KernelTimer(quick, Objects.requireNonNullElse(forks, studied ? 3 : 1), jvmArgs, ggml);
         KernelFiles files = KernelFiles.at(output);
         PrintWriter err = spec.commandLine().getErr();
 
