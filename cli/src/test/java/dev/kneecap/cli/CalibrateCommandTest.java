@@ -130,7 +130,9 @@ class CalibrateCommandTest {
         JsonNode fit = fitOfASimulatedRun(CONVOYS, "model=llama-3.1-8b");
 
         assertThat(fit.get("server").propertyNames()).containsExactly("gpu", "engine");
-        assertThat(fit.get("notes").toString()).doesNotContain("max_num_batched_tokens");
+        assertThat(fit.get("notes").toString())
+                .contains("measure with varied lengths")
+                .doesNotContain("max_num_batched_tokens");
     }
 
     /** On known servers, keeping the default instead about doubles the error in capacity. */

@@ -186,6 +186,10 @@ public final class Calibrate {
         Calibrator.Result result =
                 new Calibrator(evidence, backend.server(), unstated).calibrate(chosen(evidence), options.leavesOut());
         Hypothesis found = result.hypothesis();
+        if (evidence.movesInConvoys(chosen(evidence))) {
+            notes.add("replies of one length in a closed loop start and end together, so their TTFT is a poor guide to"
+                    + " real traffic's; measure with varied lengths");
+        }
         unstated.limits().stream()
                 .sorted()
                 .forEach(limit -> noteOn(limit, result).ifPresent(notes::add));
