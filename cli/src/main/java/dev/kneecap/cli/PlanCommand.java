@@ -159,7 +159,7 @@ final class PlanCommand implements Callable<Integer> {
         ObjectNode document = PlanJson.document(plan);
         return Results.deliver(
                 command,
-                json ? document.toPrettyString() + "\n" : PlanText.render(plan, ShellText::quoted),
+                json ? document.toPrettyString() + "\n" : PlanText.render(plan, workload.data(), ShellText::quoted),
                 files,
                 kind -> kind == OutputSpec.Kind.PLOT
                         ? out -> PlanChart.writePng(plan, out)

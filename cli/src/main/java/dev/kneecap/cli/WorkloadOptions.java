@@ -29,6 +29,11 @@ final class WorkloadOptions {
         return OutputFiles.inputsOf(config);
     }
 
+    @Nullable
+    String data() {
+        return data;
+    }
+
     RunOptions toOptions() {
         var options = new RunOptions().set("tokenizer", tokenizer, "model").set("seed", seed, "value");
         return data == null ? options : options.data(data);

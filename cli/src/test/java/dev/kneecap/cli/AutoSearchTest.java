@@ -49,7 +49,7 @@ class AutoSearchTest {
     @Test
     void aServerWithNoNoiseIsNotMeasuredOverAndOverNorJudgedByRounding() {
         JsonNode report = run(
-                "--backend kind=sim,max_num_seqs=8 --data prompt_tokens=128,output_tokens=32 --profile kind=auto,axis=concurrency --slo ttft_p95=300ms");
+                "--backend kind=sim,max_num_seqs=8,front_end=false --data prompt_tokens=128,output_tokens=32 --profile kind=auto,axis=concurrency --slo ttft_p95=300ms");
         assertThat(report.at("/conclusions/0/stop_reason").asString()).isEqualTo("done");
         assertThat(report.at("/curves/0/peak/load").asInt()).isEqualTo(8);
     }
@@ -112,7 +112,7 @@ class AutoSearchTest {
                 "run --output console --backend kind=sim,max_num_seqs=32 --slo ttft_p95=500ms --profile kind=auto,knees=false --max-total-seconds 120");
 
         assertThat(run.out())
-                .contains("Capacity", "as many as its time allowed", "capacity\n", "misses")
+                .contains("Capacity", "as many as its time allowed", "capacity\n", "misses the SLO")
                 .doesNotContain("Power knee", "Extend the sweep");
         assertThat(run.err()).doesNotContain("kneecap:");
     }

@@ -274,4 +274,18 @@ class CalibrateCommandTest {
                         .err())
                 .contains("is an input");
     }
+
+    @Test
+    void withNoDataACalibrationServesTheLengthsThatItWasMadeWith() throws IOException {
+        JsonNode run = Invocation.in(
+                        folder,
+                        "run --json --profile kind=concurrent,streams=8",
+                        "--backend",
+                        "kind=sim,calibration=" + calibration())
+                .curves()
+                .at("/0/runs/0");
+
+        assertThat(run.get("input_tokens").asDouble()).isCloseTo(500, withinPercentage(5));
+        assertThat(run.get("output_tokens").asDouble()).isCloseTo(100, withinPercentage(5));
+    }
 }

@@ -82,4 +82,16 @@ class CompareServingTest {
         assertThat(curves.at("/0/points")).hasSize(4);
         assertThat(curves.at("/0/origin").asString()).isEqualTo("simulated");
     }
+
+    @Test
+    void aPeakThatOnlyOneSweepReachedIsABoundInTheOther() {
+        String sweep =
+                "run --data prompt_tokens=200,output_tokens=50 --profile kind=poisson,rate=5,10,20,40,80 --repeat 3 --constraint kind=max_duration,seconds=60 --backend kind=sim,max_num_seqs=";
+        Invocation.in(folder, sweep + "256 --output a.json");
+        Invocation.in(folder, sweep + "4 --output b.json");
+
+        assertThat(Invocation.of("compare", folder.resolve("a.json"), folder.resolve("b.json"))
+                        .out())
+                .containsPattern("peak tokens/s +>=.* -100% to .*worse");
+    }
 }

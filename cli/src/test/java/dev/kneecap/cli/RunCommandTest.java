@@ -2,6 +2,7 @@ package dev.kneecap.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
@@ -207,5 +208,30 @@ class RunCommandTest {
                 .contains(message)
                 .doesNotContain("Exception");
         assertThat(Invocation.filesIn(folder)).isEmpty();
+    }
+
+    @Test
+    void aCheckOfOneRateSaysHowSureItsPassIsAndThatRequestsQueued() {
+        String out = Invocation.in(
+                        folder,
+                        "run --output console --backend kind=sim,gpu=l40s,max_num_seqs=8 --data prompt_tokens=128,output_tokens=32,output_tokens_stdev=8 --profile kind=poisson,rate=6 --constraint kind=max_duration,seconds=90 --slo ttft_p95=240ms")
+                .out()
+                .replaceAll("\\s+", " ");
+
+        assertThat(out)
+                .contains("128 in, 32 out", "only in rushes", "within its noise")
+                .doesNotContain("Nothing queued", "knee is", "Extend");
+    }
+
+    @Test
+    void theFrontEndDelaysOnlyTheFirstTokenAndCanBeLeftOut() {
+        String line = "run --json --output console --profile kind=concurrent,streams=1 --backend kind=sim,front_end=";
+        JsonNode with = Invocation.in(folder, line + true).curves().at("/0/points/0/latencies_ms");
+        JsonNode without = Invocation.in(folder, line + false).curves().at("/0/points/0/latencies_ms");
+
+        assertThat(with.get("ttft_mean").asDouble() - without.get("ttft_mean").asDouble())
+                .isBetween(4.5, 5.5);
+        assertThat(with.get("tpot_mean").asDouble())
+                .isCloseTo(without.get("tpot_mean").asDouble(), withinPercentage(0.1));
     }
 }

@@ -24,6 +24,8 @@ public record Change(
         Difference difference,
         boolean gated) {
 
+    private static final double OUTSIDE_THE_INTERVAL = 0.1;
+
     /** A sweep that ends too soon, or starts too late, only bounds a figure. */
     public record Bounds(KneeStatus before, KneeStatus after) {
         public static final Bounds NONE = new Bounds(KneeStatus.OK, KneeStatus.OK);
@@ -84,6 +86,11 @@ public record Change(
             return difference.change() > 0 ? Verdict.HIGHER : Verdict.LOWER;
         }
         return difference.change() * kind.sense > 0 ? Verdict.BETTER : Verdict.WORSE;
+    }
+
+    /** Where its own interval points, though among many figures some do so by chance. */
+    public Verdict leaning() {
+        return verdict(OUTSIDE_THE_INTERVAL);
     }
 
     /** It holds only if the whole interval is within the limit, which is a share. */

@@ -180,15 +180,24 @@ final class SweepComparison {
         // An open loop that is not overloaded delivers only what it was offered.
         boolean offeredOnly =
                 before.curve().axis().equals(Axis.RATE) && !before.showsItsLimit() && !after.showsItsLimit();
-        add(Kind.PEAK, null, null, peak(before, sameTop), peak(after, sameTop), !(offeredOnly && sameTop));
+        add(
+                Kind.PEAK,
+                null,
+                null,
+                peak(before, after, sameTop),
+                peak(after, before, sameTop),
+                !(offeredOnly && sameTop));
     }
 
-    private static @Nullable Figure peak(Side side, boolean sameTop) {
+    /** Two sweeps that both stop short at the same load can be compared there. Otherwise that is only a bound. */
+    private static @Nullable Figure peak(Side side, Side other, boolean sameTop) {
         Figure figure = side.curve()
                 .peak()
                 .map(point -> side.throughputAt(point.load()))
                 .orElse(null);
-        return figure == null ? null : figure.asLowerBound(!sameTop && !side.showsItsLimit());
+        return figure == null
+                ? null
+                : figure.asLowerBound(!side.showsItsLimit() && (!sameTop || other.showsItsLimit()));
     }
 
     private void addKnees(Latency latency) {

@@ -28,7 +28,7 @@ public record Bottleneck(Kind kind, Measurement at) {
         PREFILL,
         /** Requests queue, and no larger batch was seen that would rule out a cap. */
         UNCLEAR,
-        /** Nothing queues, even at the highest load; a larger batch only makes each step slower. */
+        /** No queue lasts, even at the highest load; a larger batch only makes each step slower. */
         STEP_TIME
     }
 

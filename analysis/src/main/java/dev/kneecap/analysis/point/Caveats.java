@@ -50,7 +50,11 @@ public final class Caveats {
             caveats.add(Caveat.TOO_SHORT);
         }
         if (plan.load() instanceof Load.Rate || plan.load() instanceof Load.Replay) {
-            Stability.judge(log, plan.timing().rampUpSeconds()).ifPresent(caveats::add);
+            // A server that served the whole rate fell behind only a rush above it.
+            boolean served = plan.load() instanceof Load.Rate rate && metrics.servedRate() > rate.requestsPerSecond();
+            Stability.judge(log, plan.timing().rampUpSeconds())
+                    .map(caveat -> served ? Caveat.TOO_SHORT : caveat)
+                    .ifPresent(caveats::add);
             if (!Collections.disjoint(caveats, NOT_SUSTAINED) && isFilling(log, window, metrics)) {
                 caveats.add(Caveat.STILL_FILLING);
             }

@@ -10,6 +10,7 @@ import dev.kneecap.reports.chart.AgreementChart;
 import dev.kneecap.reports.console.AgreementText;
 import dev.kneecap.sim.batch.ServerSpec;
 import dev.kneecap.sim.cost.Term;
+import dev.kneecap.sim.cost.Terms;
 import java.util.List;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -37,7 +38,7 @@ public record Calibrated(CalibrationFile file, Agreement agreement, List<String>
                     return new AgreementText.Term(
                             CalibrationFile.key(term.getKey()),
                             term.getValue() * unit,
-                            standIn ? Double.NaN : term.getKey().isFactor() ? unit : 0);
+                            standIn ? Double.NaN : unit * Terms.USUAL.get(term.getKey()));
                 })
                 .toList();
         return AgreementText.render(file.described().description(), agreement, terms, notes);

@@ -1,14 +1,16 @@
 package dev.kneecap.engine.run;
 
 import dev.kneecap.analysis.findings.Findings;
+import dev.kneecap.analysis.result.Sweep;
 import dev.kneecap.analysis.search.auto.AutoResult;
 import dev.kneecap.formats.run.RunReport;
 import dev.kneecap.reports.console.ConsoleSummary;
 import dev.kneecap.reports.console.RunSummary;
 import dev.kneecap.reports.words.Words;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -25,13 +27,21 @@ public record RunResult(String subject, RunReport report, List<Path> files) {
 
     /** The text that the command prints. */
     public String summary() {
-        Map<String, String> lines = RunSummary.of(report.measurements(), report.conclusion(), report.halt());
+        var lines = new LinkedHashMap<String, String>();
+        // A queue's job is one token, which is no length to speak of.
+        report.sweeps().stream()
+                .map(Sweep::lengths)
+                .filter(lengths -> Objects.requireNonNullElse(lengths.input(), 0.0) > 1)
+                .findFirst()
+                .ifPresent(lengths -> lines.put("Tokens a request", lengths.describe() + ", on average."));
+        lines.putAll(RunSummary.of(report.measurements(), report.conclusion(), report.halt()));
         boolean capacityAlone = report.conclusion() instanceof AutoResult auto
                 && !auto.settings().findsKnees();
         return Words.printable(subject) + "\n" + ConsoleSummary.labelled(lines) + "\n"
                 + findings()
                         .filter(_ -> capacityAlone)
-                        .map(ConsoleSummary::renderCapacity)
+                        .map(found -> ConsoleSummary.renderCapacity(
+                                found, report.sweeps().getFirst().trials()))
                         .orElseGet(() -> ConsoleSummary.render(report.findings()));
     }
 }

@@ -9,16 +9,20 @@ import dev.kneecap.analysis.workload.Workload;
 import dev.kneecap.engine.options.Fields;
 import dev.kneecap.engine.options.Range;
 import dev.kneecap.formats.dataset.PromptFile;
+import dev.kneecap.formats.out.JsonValues;
 import dev.kneecap.formats.trace.StampUnit;
 import dev.kneecap.formats.trace.TraceFile;
 import dev.kneecap.formats.trace.TraceLayout;
+import dev.kneecap.sim.calibrate.Support;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Reads {@code --data}, and the options that qualify it. */
 final class DataOptions {
@@ -170,5 +174,17 @@ final class DataOptions {
                 fields.count("prefix_count", Range.STREAMS).orElse(1),
                 fields.count("prefix_tokens", Range.whole(0, Request.MAX_TOKENS))
                         .orElse(0));
+    }
+
+    /** Requests as long as those that a calibration was made with, which vary as the built-in ones do. */
+    static ObjectNode like(Support measured) {
+        ObjectNode data = JsonValues.object().put("kind", "synthetic_text");
+        BiConsumer<String, Double> lengths = (key, mean) -> {
+            data.put(key, Math.max(1, Math.round(mean)));
+            data.put(key + "_stdev", Math.max(1, Math.round(mean / 4)));
+        };
+        lengths.accept("prompt_tokens", measured.promptTokens());
+        lengths.accept("output_tokens", measured.outputTokens());
+        return data;
     }
 }

@@ -54,6 +54,7 @@ public record DescribedServer(
                 !file.calibration().standIn()
                         || (!fields.has("model") && HARDWARE_KEYS.stream().noneMatch(fields::has)),
                 NO_HARDWARE);
+        fields.require(!fields.has("front_end"), "a calibration has its own delays, so it takes no front_end");
         ObjectNode settings = file.settings().deepCopy();
         fields.keys().stream()
                 .filter(key -> !NOT_SETTINGS.contains(key))

@@ -79,6 +79,11 @@ public record RunSpec(
                 (option, node) -> new Fields(option, node).read(fields -> backend(fields, options, seed));
         Backend backend = backends.apply("--backend", spec.raw("backend"));
         Map<PointPlan.Setting, Backend> variants = variants(spec, backend, backends);
+        if (!options.has("data") && backend instanceof SimBackend simulated && simulated.calibration() != null) {
+            config.withObjectProperty("spec")
+                    .putArray("data")
+                    .add(DataOptions.like(simulated.calibration().support()));
+        }
         Data data = DataOptions.read(spec);
         requireDataFits(data, backend);
 

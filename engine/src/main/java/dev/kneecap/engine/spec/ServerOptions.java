@@ -50,7 +50,7 @@ final class ServerOptions {
                 batching,
                 pool,
                 replicas,
-                Terms.NONE);
+                fields.flag("front_end", true) ? Terms.USUAL : Terms.NONE);
     }
 
     private static Optional<Dtype> dtype(Fields fields, String key) {

@@ -12,6 +12,7 @@ import dev.kneecap.sim.calibrate.Calibration;
 import dev.kneecap.sim.catalogue.Model;
 import dev.kneecap.sim.catalogue.ModelConfig;
 import dev.kneecap.sim.cost.MeasuredCost;
+import dev.kneecap.sim.cost.Terms;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -55,10 +56,10 @@ public record SimBackend(
 
     private static SimBackend timed(Fields fields, ModelConfig config, ServerSpec described) {
         Model model = config.model();
-        ServerSpec server = described;
+        ServerSpec server = described.with(Terms.NONE);
         fields.require(
                 server.placement().tp() == 1
-                        && Stream.of("dtype", "kv_cache_dtype", "engine", "calibration")
+                        && Stream.of("dtype", "kv_cache_dtype", "engine", "front_end", "calibration")
                                 .noneMatch(fields::has),
                 "kernels= gives the step times as they were measured, so tp and dtype cannot change them, nor an engine or a calibration");
         fields.require(

@@ -29,11 +29,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The findings of one curve in plain words, the most wanted first. */
 public final class Answers {
     /** If the limit may lie below this share of a load that passed, that load is no safe answer. */
     private static final double LUCKY_PASS = 0.95;
+
+    private static final double ROUGH = 0.1;
 
     private final Findings findings;
     private final Curve curve;
@@ -69,6 +72,10 @@ public final class Answers {
         if (!findings.slos().isEmpty()) {
             answers.put("Capacity", capacityOf(findings));
         }
+        if (curve.points().size() == 1 && !findings.slos().isEmpty()) {
+            // One load under a promise is a check of that load, and has no shape to speak of.
+            return answers;
+        }
         answers.put("Power knee", power());
         answers.putIfAbsent("Saturation knee", saturation());
         answers.put("Segmented knee", segmented());
@@ -77,7 +84,9 @@ public final class Answers {
             Capacity sustained = findings.sustained().value();
             answers.put(
                     "Sustained",
-                    sustained == null ? none(findings.sustained().whyNot()) : capacity(sustained, sustained.atLeast()));
+                    sustained == null
+                            ? none(findings.sustained().whyNot())
+                            : capacity(sustained, sustained.atLeast()) + shortPoint(sustained.point()));
         }
         if (!curve.axis().equals(KernelResults.BATCH)) {
             answers.putIfAbsent("Capacity", "needs a promise to keep, such as --slo ttft=2s.");
@@ -100,7 +109,7 @@ public final class Answers {
             text.append(", of ").append(number(capacity.point().load())).append(" offered");
         }
         text.append(": ").append(throughput(capacity.throughput()));
-        if (capacity.throughput() > 0) {
+        if (capacity.throughput() > 0 && curve.points().size() > 1) {
             text.append(", ")
                     .append(Math.round(100 * findings.shareOfPeak(capacity)))
                     .append("% of the peak");
@@ -114,16 +123,40 @@ public final class Answers {
         return text + (capacity.unsupported() ? " That percentile rests on too few requests; measure for longer." : "");
     }
 
+    private String shortPoint(OperatingPoint point) {
+        double reach =
+                Interval.STANDARD_ERRORS * point.relativeThroughputError().orElse(0);
+        return curve.hasOwnArrivals() && reach > ROUGH
+                ? " That point was short, and shows this only to within " + Math.round(100 * reach) + "%."
+                : "";
+    }
+
     private String limit(Capacity capacity) {
         Estimate limit = findings.capacityEstimate();
         if (limit == null || limit.interval() == null) {
-            return "";
+            return narrowPass(capacity);
         }
         double low = limit.interval().low();
         return " The limit itself is near " + number(limit.load()) + " " + ninetyPercent(limit.interval())
                 + (low < LUCKY_PASS * capacity.load()
                         ? ", so count on " + number(low) + " until a longer run narrows that."
                         : ".");
+    }
+
+    private static String narrowPass(Capacity capacity) {
+        OperatingPoint point = capacity.point();
+        return capacity.slos().stream()
+                .flatMap(slo -> {
+                    double ms = Objects.requireNonNull(point.latenciesMs().get(slo.latency()));
+                    double reachMs =
+                            Interval.STANDARD_ERRORS * point.latencyErrorsMs().getOrDefault(slo.latency(), 0.0);
+                    return Stream.of(" That pass is within its noise, so measure for longer to be sure: "
+                                    + Words.latency(slo.latency()) + " was " + duration(ms) + ", and could be "
+                                    + duration(ms + reachMs) + ".")
+                            .filter(_ -> ms + reachMs > slo.limitMs());
+                })
+                .findFirst()
+                .orElse("");
     }
 
     public static String ninetyPercent(Interval interval) {

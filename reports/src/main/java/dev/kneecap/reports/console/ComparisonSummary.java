@@ -10,13 +10,13 @@ import dev.kneecap.analysis.result.Repeats;
 import dev.kneecap.analysis.result.Sweep;
 import dev.kneecap.reports.words.Words;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,17 +24,20 @@ import org.jspecify.annotations.Nullable;
 /** What {@code compare} prints for serving results. */
 public final class ComparisonSummary {
     private static final int MOST_NAMED = 4;
+    private static final String LIKELY = "likely ";
 
     private ComparisonSummary() {}
 
     public static String render(Comparison comparison) {
-        Map<Verdict, Long> counts = comparison
+        Map<String, Long> counts = comparison
                 .changes()
-                .collect(Collectors.groupingBy(comparison::verdict, TreeMap::new, Collectors.counting()));
+                .sorted(Comparator.comparing(comparison::verdict))
+                .collect(Collectors.groupingBy(
+                        change -> verdict(comparison, change), LinkedHashMap::new, Collectors.counting()));
         List<String> parts = new ArrayList<>();
         parts.add(comparison.changes().count() + " figures: "
                 + counts.entrySet().stream()
-                        .map(count -> count.getValue() + " " + words(count.getKey()))
+                        .map(count -> count.getValue() + " " + count.getKey())
                         .collect(Collectors.joining(", "))
                 + ".\n");
         comparison.pairs().forEach(pair -> parts.add(pair(comparison, pair)));
@@ -49,13 +52,12 @@ public final class ComparisonSummary {
             notes.add(
                     "The intervals include the noise of the kernel timings. To lower it, time them with more --forks.");
         }
-        if (counts.containsKey(Verdict.NOISE_UNKNOWN)) {
+        if (counts.containsKey(words(Verdict.NOISE_UNKNOWN))) {
             notes.add(
                     "One run does not show how much runs differ, on a live server or near overload. Measure with\n--repeat 3, or give a folder of repeats and --merge.");
         }
-        if (counts.containsKey(Verdict.WITHIN_NOISE)) {
-            notes.add(
-                    "Verdicts allow for the number of figures, so a 90% interval may miss zero and still be within noise.");
+        if (counts.keySet().stream().anyMatch(verdict -> verdict.startsWith(LIKELY))) {
+            notes.add("likely: its 90% interval misses zero, but among this many figures some do so by chance.");
         }
         if (!notes.isEmpty()) {
             parts.add(String.join("\n", notes) + "\n");
@@ -139,7 +141,7 @@ public final class ComparisonSummary {
                                 "change",
                                 change -> percent(change, change.difference().change()))
                         .right("90% interval", ComparisonSummary::interval)
-                        .left("verdict", change -> words(comparison.verdict(change)))
+                        .left("verdict", change -> verdict(comparison, change))
                         .render(rows);
     }
 
@@ -201,8 +203,16 @@ public final class ComparisonSummary {
         if (!Double.isFinite(share)) {
             return Double.isNaN(share) ? "" : "+inf";
         }
+        if (share >= 9) {
+            return "x" + Words.number(1 + share);
+        }
         return String.format(Locale.ROOT, Math.abs(share) < 1 ? "%+.1f" : "%+.0f", 100 * share)
                 + (change.kind() == Change.Kind.FAILURES ? " pts" : "%");
+    }
+
+    private static String verdict(Comparison comparison, Change change) {
+        Verdict sure = comparison.verdict(change);
+        return sure == change.leaning() ? words(sure) : LIKELY + words(change.leaning());
     }
 
     private static String words(Verdict verdict) {

@@ -4,6 +4,7 @@ import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.Latency;
 import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.kernel.KernelResults;
+import dev.kneecap.analysis.result.Trial;
 import dev.kneecap.reports.words.Words;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,18 +37,18 @@ public final class ConsoleSummary {
         return Stream.of(
                         title(findings),
                         labelled(Answers.of(findings)),
-                        PointTable.render(findings, true),
+                        PointTable.of(findings),
                         TerminalPlot.render(findings))
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("\n"));
     }
 
     /** For points that were chosen to find the capacity alone. They crowd around it, and say little of any knee. */
-    public static String renderCapacity(Findings findings) {
+    public static String renderCapacity(Findings findings, List<Trial> runs) {
         var answers = new LinkedHashMap<String, String>();
         answers.put("Capacity", Answers.capacityOf(findings));
         answers.put("Knees", "not looked for; knees=true in --profile does that too.");
-        return String.join("\n", title(findings), labelled(answers), PointTable.render(findings, false));
+        return String.join("\n", title(findings), labelled(answers), PointTable.ofCapacity(findings, runs));
     }
 
     /** The curve's own figure of TPOT. */

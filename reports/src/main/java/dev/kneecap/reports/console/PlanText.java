@@ -26,8 +26,13 @@ import org.jspecify.annotations.Nullable;
 public final class PlanText {
     private PlanText() {}
 
-    /** {@code quoted} makes text one word of a shell's command line. */
-    public static String render(Planned plan, UnaryOperator<String> quoted) {
+    /**
+     * The answers, and then the tables.
+     *
+     * @param data the value of {@code --data}, if the plan was given one
+     * @param quoted makes text one word of a shell's command line
+     */
+    public static String render(Planned plan, @Nullable String data, UnaryOperator<String> quoted) {
         var text = new StringBuilder(
                         "Simulated: " + Words.printable(plan.subject().name()) + "\n")
                 .append(ConsoleSummary.labelled(answers(plan)));
@@ -39,7 +44,9 @@ public final class PlanText {
             text.append("\nStart each replica with\n  " + Words.printable(choice.command()) + "\n");
         }
         if (choice.backend() != null) {
-            text.append("\nSimulate it with\n  --backend " + Words.printable(quoted.apply(choice.backend())) + "\n");
+            text.append("\nSimulate it with\n  --backend " + Words.printable(quoted.apply(choice.backend()))
+                    + (data == null ? " and the report's --data" : " --data " + Words.printable(quoted.apply(data)))
+                    + "\n");
         }
         text.append(plan.prices().areKnown() ? "\nFrontier of cost against " : "\nWhat more replicas buy in ")
                 .append(Words.latency(plan.demand().latency()) + "\n" + table(plan, plan.frontier()));

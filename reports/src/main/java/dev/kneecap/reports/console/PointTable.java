@@ -9,6 +9,8 @@ import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.curve.Slo;
 import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.findings.JudgedPoint;
+import dev.kneecap.analysis.knee.Estimate;
+import dev.kneecap.analysis.result.Trial;
 import dev.kneecap.reports.words.Words;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,20 +25,55 @@ final class PointTable {
     private final Findings findings;
     private final Curve curve;
     private final boolean withKnees;
+    private final List<Trial> runs;
 
     /** The promises, each naming the statistic that the curve has for it. */
     private final List<Slo> slos;
 
-    private PointTable(Findings findings, boolean withKnees) {
+    private PointTable(Findings findings, boolean withKnees, List<Trial> runs) {
+        this.runs = runs;
         this.findings = findings;
         this.withKnees = withKnees;
         curve = findings.curve();
         slos = findings.slosInTheData();
     }
 
-    static String render(Findings findings, boolean withKnees) {
-        var table = new PointTable(findings, withKnees);
-        return findings.points().isEmpty() ? "" : table.rows() + table.notes();
+    static String of(Findings findings) {
+        return new PointTable(findings, true, List.of()).render();
+    }
+
+    /** A search's points differ widely in length, so each says how many requests it rests on. */
+    static String ofCapacity(Findings findings, List<Trial> runs) {
+        return new PointTable(findings, false, runs).render();
+    }
+
+    private String render() {
+        return findings.points().isEmpty() ? "" : rows() + notes();
+    }
+
+    /** A point's own run or, if it is a mean, all those at its load. */
+    private String requests(JudgedPoint row) {
+        List<Trial> own =
+                runs.stream().filter(run -> run.point().equals(row.point())).toList();
+        long requests = (own.isEmpty()
+                        ? runs.stream().filter(run -> run.load() == row.point().load())
+                        : own.stream())
+                .mapToLong(Trial::succeeded)
+                .sum();
+        return runs.isEmpty() ? "" : Long.toString(requests);
+    }
+
+    /** Whether it kept the promises above the load at which the other points put the limit. */
+    private boolean isLucky(OperatingPoint point) {
+        Estimate limit = findings.capacityEstimate();
+        Capacity capacity = findings.capacity().value();
+        return limit != null
+                && capacity != null
+                && point.load() > Math.max(limit.load(), capacity.point().load())
+                && !point.isUnthrottled()
+                && point.caveats().isEmpty()
+                && !point.misses(slos)
+                && slos.stream().allMatch(slo -> point.latenciesMs().containsKey(slo.latency()));
     }
 
     private String rows() {
@@ -45,6 +82,7 @@ final class PointTable {
                 .right(
                         Words.printable(curve.axis().name()),
                         row -> Words.number(row.point().load()))
+                .right("requests", this::requests)
                 .right("served/s", row -> rate ? blankOr(row.point().requestsPerSecond(), Words::number) : "")
                 .right("tokens/s", row -> blankOr(row.point().throughput(), Words::number));
         // The reader should see why a point missed a promise.
@@ -76,8 +114,9 @@ final class PointTable {
     private String verdict(JudgedPoint row) {
         OperatingPoint point = row.point();
         Capacity capacity = findings.capacity().value();
-        String promise =
-                capacity != null && capacity.point().equals(point) ? "capacity" : point.misses(slos) ? "misses" : "";
+        String promise = capacity != null && capacity.point().equals(point)
+                ? "capacity"
+                : point.misses(slos) ? "misses the SLO" : isLucky(point) ? "lucky" : "";
         return Stream.concat(
                         Stream.of(promise, withKnees ? Words.verdict(row) : ""),
                         point.caveats().stream().sorted().map(Caveat::key))
@@ -92,11 +131,8 @@ final class PointTable {
             notes.add(
                     "power: tokens/s over seconds of latency. price: seconds of latency that the step paid per token/s.");
         }
-        if (points.stream().anyMatch(point -> point.misses(slos))) {
-            notes.add("misses: over the SLO's limit."
-                    + (passesAboveAMiss()
-                            ? " Near it a point can pass or miss by luck, which the interval allows for."
-                            : ""));
+        if (points.stream().anyMatch(this::isLucky)) {
+            notes.add("lucky: it kept the SLO, but the points as a whole put the limit below it.");
         }
         if (points.stream().anyMatch(point -> judged().anyMatch(point.unsupported()::contains))) {
             notes.add("~: this percentile rests on too few requests.");
@@ -107,13 +143,6 @@ final class PointTable {
                 .sorted()
                 .forEach(caveat -> notes.add(caveat.key() + ": " + caveat.description() + "."));
         return String.join("\n", notes).indent(2);
-    }
-
-    private boolean passesAboveAMiss() {
-        return findings.capacityEstimate() != null
-                && curve.throttled().stream()
-                        .dropWhile(point -> !point.misses(slos))
-                        .anyMatch(point -> !point.misses(slos));
     }
 
     private static <T> String blankOr(@Nullable T value, Function<T, String> toText) {

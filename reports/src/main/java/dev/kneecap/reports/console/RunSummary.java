@@ -209,8 +209,13 @@ public final class RunSummary {
                 "Requests queue, for slots or for prefill: " + queue + ", beside " + Words.number(running.mean())
                         + " running, and " + Words.number(running.max()) + " at most.";
             case STEP_TIME ->
-                "Nothing queued in the server, even at " + load + " with " + Words.number(running.mean())
-                        + " requests running on average.";
+                Bottleneck.waiting(point).max() == 0
+                        ? "Nothing queued in the server, even at " + load + " with " + Words.number(running.mean())
+                                + " requests running on average."
+                        : "Requests queue only in rushes, which is what sets a tail latency: " + queue + " and "
+                                + Words.number(Bottleneck.waiting(point).max()) + " at most, beside "
+                                + Words.number(running.mean()) + " running, and " + Words.number(running.max())
+                                + " at most.";
         };
     }
 
@@ -256,8 +261,10 @@ public final class RunSummary {
                 .filter(Objects::nonNull)
                 .max(Double::compare)
                 .filter(share -> share > 0)
-                .ifPresent(share -> notes.add("Up to " + Words.number(100 * share)
-                        + "% of a point's prompt tokens came from the prefix cache."));
+                .ifPresent(
+                        share -> notes.add(
+                                "Up to " + Words.number(100 * share)
+                                        + "% of a point's prompt tokens came from the prefix cache, a chat template's shared start included."));
         if (!notes.isEmpty()) {
             lines.put("Tokens", String.join(" ", notes));
         }

@@ -55,6 +55,7 @@ public final class ScoreTable {
                 .collect(Collectors.groupingBy(Score::experiment));
         return Experiment.SAME_TARGET.title() + "\n\n"
                 + table(Experiment.SAME_TARGET).render(overall.getOrDefault(Experiment.SAME_TARGET, List.of()))
+                + "The power finders are after another knee, and so score low here.\n"
                 + "\nAgainst its own truth(), which the verdict ignores; by default, its answer on a sweep with no noise\n\n"
                 + table(Experiment.FINDER).render(overall.getOrDefault(Experiment.FINDER, List.of()))
                 + "\n--by-condition shows every table, with each family of curves.\n";

@@ -40,7 +40,7 @@ public record ServerSpec(
                 new Batching(gpu.maxNumSeqs(), gpu.maxNumBatchedTokens(), true, model.maxContextTokens()),
                 KvPool.DEFAULT,
                 Replicas.ONE,
-                Terms.NONE);
+                Terms.USUAL);
     }
 
     public ServerSpec with(Terms newTerms) {

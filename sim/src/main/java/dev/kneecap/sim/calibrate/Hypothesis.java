@@ -9,7 +9,7 @@ import java.util.TreeMap;
 
 /** What a fit supposes of a server: its terms, and values for limits that nobody stated. */
 public record Hypothesis(Terms terms, Map<Limit, Integer> limits) {
-    public static final Hypothesis CATALOGUE = new Hypothesis(Terms.NONE, Map.of());
+    public static final Hypothesis CATALOGUE = new Hypothesis(Terms.USUAL, Map.of());
 
     public Hypothesis {
         limits = Collections.unmodifiableMap(new TreeMap<>(limits));

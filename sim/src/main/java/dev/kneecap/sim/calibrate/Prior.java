@@ -56,7 +56,7 @@ record Prior(List<Unknown> unknowns, double speedSpread, Terms undelayed, List<T
         // The lightest point tells how much slower than the catalogue the server is on the whole, which may be far.
         double slower = slower(
                 observed.getFirst(), catalogue.getFirst(), Figure.TPOT, Figure.E2E, Figure.THROUGHPUT, Figure.TTFT);
-        var values = new HashMap<>(Map.of(Term.KV_POOL, pool.likely()));
+        var values = new HashMap<>(Terms.USUAL.with(Term.KV_POOL, pool.likely()).values());
         Stream.of(Term.values()).filter(Term::isPartOfAStep).forEach(term -> values.put(term, slower));
         var undelayed = new Terms(values);
         double atPrompts = slower(observed.getFirst(), catalogue.getFirst(), Figure.TTFT) / slower;

@@ -40,7 +40,7 @@ final class TermFit implements ValueAndJacobianFunction {
         }
         List<Hypothesis> starts =
                 misfit.ranked(Stream.concat(misfit.prior().guesses().stream(), Stream.of(limits.terms()))
-                        .filter(terms -> !terms.equals(Terms.NONE))
+                        .filter(terms -> !terms.equals(Terms.USUAL))
                         .map(limits::with)
                         .toList());
         Hypothesis best = new TermFit(misfit, misfit, starts.getFirst()).run(TRIALS);

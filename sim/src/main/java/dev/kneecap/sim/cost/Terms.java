@@ -9,6 +9,9 @@ import java.util.TreeMap;
 public record Terms(Map<Term, Double> values) {
     public static final Terms NONE = new Terms(Map.of());
 
+    /** The catalogue's server behind a usual API server. */
+    public static final Terms USUAL = new Terms(Map.of(Term.REQUEST_MS, 5.0, Term.LAG_STEPS, 0.5));
+
     public Terms {
         values = Collections.unmodifiableMap(new TreeMap<>(values));
     }

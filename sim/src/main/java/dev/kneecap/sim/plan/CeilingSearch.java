@@ -46,7 +46,9 @@ public final class CeilingSearch {
             return Optional.empty();
         }
         Measurement beyond = confirmation.measure(replicas, (1 + PRECISION) * held);
-        List<Slo> broken = confirmation.broken(replicas, (1 + PRECISION) * held);
+        // A tail wavers around its limit, so the very next rate may hold again.
+        List<Slo> broken = confirmation.broken(
+                replicas, held * (confirmation.holds(replicas, (1 + PRECISION) * held) ? JUST_BEYOND : 1 + PRECISION));
         return Optional.of(new Ceiling(
                 held,
                 interval(replicas, held),

@@ -102,7 +102,7 @@ class BatchedServerTest {
     @Test
     void anAbortedSequenceFreesItsBlocks() {
         var ended = new ArrayList<Status>();
-        var server = H100.loneServer(new Replies() {
+        var server = withPool(8, 512, 100, 0).loneServer(new Replies() {
             @Override
             public void firstToken(int id, double now) {}
 
