@@ -89,8 +89,12 @@ public record Capacity(
                             fastest.relativeThroughputError().orElse(0),
                             point.relativeThroughputError().orElse(0));
                     double least = Objects.requireNonNull(fastest.throughput()) * (1 - BEYOND_NOISE * noise);
+                    // A rate's throughput is the luck of its arrivals, so a longer point outranks a short, lucky one.
+                    boolean longer = curve.hasOwnArrivals()
+                            && point.relativeThroughputError().orElse(1)
+                                    < fastest.relativeThroughputError().orElse(0);
                     return point.equals(fastest)
-                            || (curve.axis().equals(Axis.CONCURRENCY)
+                            || ((curve.axis().equals(Axis.CONCURRENCY) || longer)
                                     && Objects.requireNonNull(point.throughput()) >= least);
                 })
                 .toList()

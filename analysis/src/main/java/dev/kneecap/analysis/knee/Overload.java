@@ -18,6 +18,9 @@ public final class Overload {
     /** The same for a server whose batch was still growing, which serves less than it later will. */
     private static final double BEYOND_FILLING = 0.6;
 
+    /** A rate that another point served this many times over was not too much, whatever its own queue did. */
+    private static final double OUTSERVED = 1.1;
+
     private static final double BEYOND_LUCK = 3;
     private static final double SHORT_POINT_NOISE = 0.05;
     private static final double UNKNOWN_NOISE = 0.03;
@@ -61,7 +64,10 @@ public final class Overload {
 
     /** Whether a higher rate would only lengthen the server's queue. */
     public boolean isSwamped(OperatingPoint point) {
-        return !point.hidesTheServer() && (isBehind(point) || (curve.axis().equals(Axis.RATE) && point.isOverloaded()));
+        boolean outserved = curve.throttled().stream().anyMatch(other -> served(other) > OUTSERVED * point.load());
+        return !point.hidesTheServer()
+                && !outserved
+                && (isBehind(point) || (curve.axis().equals(Axis.RATE) && point.isOverloaded()));
     }
 
     private boolean fellShort(OperatingPoint point) {

@@ -118,4 +118,18 @@ class CapacityTest {
         Curve curve = new Curve("test", Axis.RATE, origin, origin, arrivals, List.of(point));
         return Capacity.of(curve, List.of()).value().load();
     }
+
+    @Test
+    void aShortPointWithLuckyArrivalsDoesNotOutrankALongOneAboveIt() {
+        var points = List.of(
+                new OperatingPoint(5, 210.0, 5.6, Map.of(), Set.of(), Set.of(), 39.0, null),
+                new OperatingPoint(5.2, 209.0, 5.2, Map.of(), Set.of(), Set.of(), 21.0, null));
+
+        assertThat(Capacity.of(
+                                new Curve("rate", Axis.RATE, Origin.MEASURED, Origin.MEASURED, "poisson", points),
+                                List.of())
+                        .value()
+                        .load())
+                .isEqualTo(5.2);
+    }
 }

@@ -243,7 +243,8 @@ public final class Calibrate {
                     + advice);
         }
         return limit == Limit.MAX_NUM_SEQS && range.getMin() < taken
-                ? Optional.of("no point filled the batch, so max_num_seqs may be as low as " + range.getMin() + advice)
+                ? Optional.of(
+                        "no point kept the batch full, so max_num_seqs may be as low as " + range.getMin() + advice)
                 : Optional.empty();
     }
 

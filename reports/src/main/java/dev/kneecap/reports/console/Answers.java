@@ -86,7 +86,9 @@ public final class Answers {
                     "Sustained",
                     sustained == null
                             ? none(findings.sustained().whyNot())
-                            : capacity(sustained, sustained.atLeast()) + shortPoint(sustained.point()));
+                            : capacity(sustained, sustained.atLeast())
+                                    + shortPoint(sustained.point())
+                                    + roomAbove(sustained));
         }
         if (!curve.axis().equals(KernelResults.BATCH)) {
             answers.putIfAbsent("Capacity", "needs a promise to keep, such as --slo ttft=2s.");
@@ -121,6 +123,20 @@ public final class Answers {
                                 .map(Words::slo)
                                 .collect(Collectors.joining(" and ", ", with ", ".")));
         return text + (capacity.unsupported() ? " That percentile rests on too few requests; measure for longer." : "");
+    }
+
+    /** A sweep may have no point between its best sustained rate and overload. */
+    private String roomAbove(Capacity sustained) {
+        return curve.throttled().stream()
+                .filter(overload::isBehind)
+                .mapToDouble(point -> Objects.requireNonNull(point.requestsPerSecond()))
+                .max()
+                .stream()
+                .filter(served -> served > (1 + ROUGH) * sustained.load())
+                .mapToObj(served ->
+                        " Its limit may be well above that point: overloaded, it served " + load(served) + ".")
+                .findFirst()
+                .orElse("");
     }
 
     private String shortPoint(OperatingPoint point) {

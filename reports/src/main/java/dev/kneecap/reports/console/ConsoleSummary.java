@@ -2,6 +2,7 @@ package dev.kneecap.reports.console;
 
 import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.Latency;
+import dev.kneecap.analysis.curve.Origin;
 import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.kernel.KernelResults;
 import dev.kneecap.analysis.result.Trial;
@@ -48,6 +49,11 @@ public final class ConsoleSummary {
         var answers = new LinkedHashMap<String, String>();
         answers.put("Capacity", Answers.capacityOf(findings));
         answers.put("Knees", "not looked for; knees=true in --profile does that too.");
+        if (findings.curve().origin() == Origin.MEASURED) {
+            answers.put(
+                    "Next",
+                    "'kneecap plan REPORT --demand 10x' fits all the points at once, for a surer rate and a count of replicas.");
+        }
         return String.join("\n", title(findings), labelled(answers), PointTable.ofCapacity(findings, runs));
     }
 

@@ -98,7 +98,9 @@ public final class PlanText {
                     deployment(plan, choice)
                             + toBeSure(plan, choice)
                             + plan.replicasAtRandom().stream()
-                                    .mapToObj(count -> " Behind one that picks at random it takes " + count + ".")
+                                    .mapToObj(count ->
+                                            " Behind one that picks at random, and so does not spread the bursts, it takes "
+                                                    + count + ".")
                                     .findAny()
                                     .orElse(""));
             lines.put(

@@ -131,8 +131,11 @@ final class PointTable {
             notes.add(
                     "power: tokens/s over seconds of latency. price: seconds of latency that the step paid per token/s.");
         }
+        if (!runs.isEmpty()) {
+            notes.add("requests: those that ended after the point's warm-up.");
+        }
         if (points.stream().anyMatch(this::isLucky)) {
-            notes.add("lucky: it kept the SLO, but the points as a whole put the limit below it.");
+            notes.add("lucky: it kept the SLO, but the points as a whole put the limit no higher.");
         }
         if (points.stream().anyMatch(point -> judged().anyMatch(point.unsupported()::contains))) {
             notes.add("~: this percentile rests on too few requests.");
