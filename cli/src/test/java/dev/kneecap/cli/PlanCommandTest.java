@@ -78,13 +78,13 @@ class PlanCommandTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            max_num_seqs=8                  | ttft_p95=1s   | max_num_seqs
-            max_num_seqs=2                  | ttft_p95=100ms | max_num_seqs
-            max_num_seqs=256,kv_blocks=500  | ttft_p95=1s   | KV pool is full
-            max_num_seqs=256                | tpot_p95=12ms | hardware's speed
+            max_num_seqs=8                  | 2   | ttft_p95=1s    | max_num_seqs
+            max_num_seqs=2                  | 0.1 | ttft_p95=100ms | max_num_seqs
+            max_num_seqs=256,kv_blocks=500  | 2   | ttft_p95=1s    | KV pool is full
+            max_num_seqs=256                | 2   | tpot_p95=12ms  | hardware's speed
             """)
-    void itSaysWhatLimitsTheDeployment(String settings, String slo, String limit) {
-        Invocation plan = plan("--demand 0.1 --price h100=2 --slo " + slo
+    void itSaysWhatLimitsTheDeployment(String settings, String demand, String slo, String limit) {
+        Invocation plan = plan("--demand " + demand + " --price h100=2 --slo " + slo
                 + " --backend model=llama-3.1-8b,tp=1,max_num_batched_tokens=2048," + settings);
         assertThat(plan.out().replaceAll("\\s+", " "))
                 .contains("1 x (1 x h100)")

@@ -88,10 +88,11 @@ public record PowerKnee(
         }
         List<Position> positions = List.copyOf(bestByLoad.values());
         double[] loads = reachableLoads(positions, new Overload(curve));
+        int at = positions.indexOf(best);
         double top = PowerInterval.vertex(
-                withinReach(loads, positions.indexOf(best), best, above.getValue()),
+                withinReach(loads, positions, at),
                 positions.stream().mapToDouble(Position::power).toArray(),
-                positions.indexOf(best));
+                at);
         Interval interval = PowerInterval.of(positions, loads, tradeoff.latency(), curve.origin() == Origin.EXACT)
                 .map(drawn -> new Interval(Math.min(drawn.low(), top), Math.max(drawn.high(), top)))
                 .orElse(null);
@@ -114,8 +115,9 @@ public record PowerKnee(
     }
 
     /** A far neighbour that gained little throughput says only that power fell somewhere before it, so it is drawn in. */
-    private static double[] withinReach(double[] loads, int at, Position best, Position above) {
-        double gain = Math.max(1, above.throughput() / best.throughput());
+    private static double[] withinReach(double[] loads, List<Position> positions, int at) {
+        Position best = positions.get(at);
+        double gain = Math.max(1, positions.get(at + 1).throughput() / best.throughput());
         double[] near = loads.clone();
         near[at + 1] = best.load() > 0 ? Math.min(loads[at + 1], REACH * best.load() * gain * gain) : loads[at + 1];
         return near;

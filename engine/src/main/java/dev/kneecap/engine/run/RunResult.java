@@ -27,9 +27,10 @@ public record RunResult(String subject, RunReport report, List<Path> files) {
 
     /** The text that the command prints. */
     public String summary() {
+        List<Sweep> sweeps = report.sweeps();
         var lines = new LinkedHashMap<String, String>();
         // A queue's job is one token, which is no length to speak of.
-        report.sweeps().stream()
+        sweeps.stream()
                 .map(Sweep::lengths)
                 .filter(lengths -> Objects.requireNonNullElse(lengths.input(), 0.0) > 1)
                 .findFirst()
@@ -41,7 +42,7 @@ public record RunResult(String subject, RunReport report, List<Path> files) {
                 + findings()
                         .filter(_ -> capacityAlone)
                         .map(found -> ConsoleSummary.renderCapacity(
-                                found, report.sweeps().getFirst().trials()))
+                                found, sweeps.getFirst().trials()))
                         .orElseGet(() -> ConsoleSummary.render(report.findings()));
     }
 }

@@ -193,12 +193,16 @@ class RequestsTest {
         assertThat(point.metrics().usage().promptDriftTokens()).isCloseTo(0, within(8.0));
     }
 
+    private static ScriptedHttpServer countingAByteAsAToken() throws IOException {
+        return new ScriptedHttpServer(turn -> {
+            Thread.sleep(5);
+            turn.finish(Events.content("a") + Events.usage(turn.prompt().length(), 1));
+        });
+    }
+
     @Test
     void aPointWhoseFirstPromptsWereFarTooLongStartsAgain() throws IOException {
-        try (var server = new ScriptedHttpServer(turn -> {
-                    Thread.sleep(5);
-                    turn.finish(Events.content("a") + Events.usage(turn.prompt().length(), 1));
-                });
+        try (var server = countingAByteAsAToken();
                 var target = connect(server.config(), lengths(128, 1), true)) {
             Measurement first = probed(target, 20);
             assertThat(first.requests(Status.SUCCESSFUL)).isEqualTo(20);
@@ -208,10 +212,7 @@ class RequestsTest {
 
     @Test
     void aPointThatWasDroppedCountsTowardTheRunsTokens() throws IOException {
-        try (var server = new ScriptedHttpServer(turn -> {
-                    Thread.sleep(5);
-                    turn.finish(Events.content("a") + Events.usage(turn.prompt().length(), 1));
-                });
+        try (var server = countingAByteAsAToken();
                 var target = connect(server.config(), lengths(128, 1), true)) {
             var prober = new Prober(target, PointTemplate.of(new Rule.MaxRequests(1000)), new Budget(600, 20_000));
             var _ = prober.measure(new Load.Synchronous());

@@ -54,11 +54,14 @@ public final class Answers {
     }
 
     static String capacityOf(Findings findings) {
-        var answers = new Answers(findings);
+        return new Answers(findings).capacityAndLimit();
+    }
+
+    private String capacityAndLimit() {
         Capacity capacity = findings.capacity().value();
         return capacity == null
                 ? none(noCapacity(findings))
-                : answers.capacity(capacity, findings.isCapacityALowerBound()) + answers.limit(capacity);
+                : capacity(capacity, findings.isCapacityALowerBound()) + limit(capacity);
     }
 
     private Map<String, String> inOrder() {
@@ -70,7 +73,7 @@ public final class Answers {
             answers.put("Preemptions", preemptions());
         }
         if (!findings.slos().isEmpty()) {
-            answers.put("Capacity", capacityOf(findings));
+            answers.put("Capacity", capacityAndLimit());
         }
         if (curve.points().size() == 1 && !findings.slos().isEmpty()) {
             // One load under a promise is a check of that load, and has no shape to speak of.

@@ -24,27 +24,30 @@ import org.jspecify.annotations.Nullable;
 final class PointTable {
     private final Findings findings;
     private final Curve curve;
-    private final boolean withKnees;
+    /** Those of a search for the capacity alone; empty for any other curve. */
     private final List<Trial> runs;
 
     /** The promises, each naming the statistic that the curve has for it. */
     private final List<Slo> slos;
 
-    private PointTable(Findings findings, boolean withKnees, List<Trial> runs) {
+    private PointTable(Findings findings, List<Trial> runs) {
         this.runs = runs;
         this.findings = findings;
-        this.withKnees = withKnees;
         curve = findings.curve();
         slos = findings.slosInTheData();
     }
 
     static String of(Findings findings) {
-        return new PointTable(findings, true, List.of()).render();
+        return new PointTable(findings, List.of()).render();
     }
 
     /** A search's points differ widely in length, so each says how many requests it rests on. */
     static String ofCapacity(Findings findings, List<Trial> runs) {
-        return new PointTable(findings, false, runs).render();
+        return new PointTable(findings, runs).render();
+    }
+
+    private boolean withKnees() {
+        return runs.isEmpty();
     }
 
     private String render() {
@@ -92,7 +95,7 @@ final class PointTable {
         boolean preempts = curve.axis().isServerSetting()
                 || curve.points().stream().anyMatch(point -> Objects.requireNonNullElse(point.preemptions(), 0L) > 0);
         table.right("preemptions", row -> preempts ? blankOr(row.point().preemptions(), String::valueOf) : "");
-        if (withKnees) {
+        if (withKnees()) {
             table.right("power", row -> blankOr(row.power(), Words::number))
                     .right(
                             "price",
@@ -118,7 +121,7 @@ final class PointTable {
                 ? "capacity"
                 : point.misses(slos) ? "misses the SLO" : isLucky(point) ? "lucky" : "";
         return Stream.concat(
-                        Stream.of(promise, withKnees ? Words.verdict(row) : ""),
+                        Stream.of(promise, withKnees() ? Words.verdict(row) : ""),
                         point.caveats().stream().sorted().map(Caveat::key))
                 .filter(text -> !text.isEmpty())
                 .collect(Collectors.joining(", "));
@@ -127,11 +130,11 @@ final class PointTable {
     private String notes() {
         List<String> notes = new ArrayList<>();
         List<OperatingPoint> points = curve.points();
-        if (withKnees && findings.points().stream().anyMatch(row -> row.step() != null)) {
+        if (withKnees() && findings.points().stream().anyMatch(row -> row.step() != null)) {
             notes.add(
                     "power: tokens/s over seconds of latency. price: seconds of latency that the step paid per token/s.");
         }
-        if (!runs.isEmpty()) {
+        if (!withKnees()) {
             notes.add("requests: those that ended after the point's warm-up.");
         }
         if (points.stream().anyMatch(this::isLucky)) {

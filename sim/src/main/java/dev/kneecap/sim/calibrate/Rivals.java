@@ -1,6 +1,7 @@
 package dev.kneecap.sim.calibrate;
 
 import dev.kneecap.analysis.fit.Figure;
+import dev.kneecap.analysis.knee.Interval;
 import dev.kneecap.sim.batch.ServerSpec;
 import dev.kneecap.sim.cost.Term;
 import dev.kneecap.sim.cost.Terms;
@@ -25,9 +26,6 @@ import org.apache.commons.math3.linear.SingularValueDecomposition;
  * prediction add in squares, to the ends of its 90% interval.
  */
 record Rivals(Misfit misfit, Hypothesis best, ServerSpec server, Set<Limit> unstated) {
-    /** The deviations that leave 5% in a normal tail. */
-    private static final double REACH = 1.645;
-
     private static final int MAX_RETREATS = 2;
 
     /** The least share of its fitted value that a factor keeps. */
@@ -47,7 +45,7 @@ record Rivals(Misfit misfit, Hypothesis best, ServerSpec server, Set<Limit> unst
 
     /** A fit that misses by more than the noise explains is that much less sure. */
     private double allowedRise() {
-        return REACH * REACH * misfit.excess(best);
+        return Interval.STANDARD_ERRORS * Interval.STANDARD_ERRORS * misfit.excess(best);
     }
 
     private double rise(Hypothesis other) {
@@ -56,12 +54,13 @@ record Rivals(Misfit misfit, Hypothesis best, ServerSpec server, Set<Limit> unst
 
     /** The model's own error is shared by all points, so no number of them averages it away. */
     private Stream<Hypothesis> ofSpeed() {
-        return DoubleStream.of(-REACH, REACH).mapToObj(deviations -> {
-            var values = new HashMap<>(best.terms().values());
-            double factor = Math.exp(deviations * Evidence.Observed.usualNoise(Figure.TPOT));
-            values.replaceAll((term, value) -> term.isPartOfAStep() ? factor * value : value);
-            return new Hypothesis(new Terms(values), Map.of());
-        });
+        return DoubleStream.of(-Interval.STANDARD_ERRORS, Interval.STANDARD_ERRORS)
+                .mapToObj(deviations -> {
+                    var values = new HashMap<>(best.terms().values());
+                    double factor = Math.exp(deviations * Evidence.Observed.usualNoise(Figure.TPOT));
+                    values.replaceAll((term, value) -> term.isPartOfAStep() ? factor * value : value);
+                    return new Hypothesis(new Terms(values), Map.of());
+                });
     }
 
     /**
