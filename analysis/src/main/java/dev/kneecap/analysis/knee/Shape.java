@@ -16,9 +16,12 @@ final class Shape {
 
     private static final int HALF_WIDTH = 600;
 
-    /** Each parameter's values, and beside each the prior weight that it is given. Slots and pools make sharp corners. */
+    /** Slots and pools make sharp corners, so those are the likeliest. */
+    private static final double WEIGHT_OF_A_CAP = 6;
+
+    /** Each parameter's values, and beside each the prior weight that it is given. */
     private static final double[][] SHARPNESS = {
-        {200, 6}, {12, 1}, {7, 1}, {5, 1}, {3.6, 1}, {2.8, 1}, {2.3, 1}, {1.9, 1}, {1.4, 0.5}, {1, 0.5}
+        {200, WEIGHT_OF_A_CAP}, {12, 1}, {7, 1}, {5, 1}, {3.6, 1}, {2.8, 1}, {2.3, 1}, {1.9, 1}, {1.4, 0.5}, {1, 0.5}
     };
 
     /** The same for corners whose gap to the plateau shrinks exponentially, as a closed queueing network's does. */
@@ -27,6 +30,9 @@ final class Shape {
     private static final double[][] CONTENTION = {
         {0, 8}, {0.12, 1}, {0.3, 1}, {0.6, 1}, {1, 1}, {1.6, 1}, {2.5, 1}, {4, 1}, {7, 1}
     };
+    /** Where a few streams nearly fill the GPU, the cap is far off. It then cuts so little that its sharpness cannot show. */
+    private static final double[][] CONTENTION_FAR_BELOW_A_CAP = {{12, 1}, {20, 1}, {40, 1}};
+
     private static final double[][] DECLINE = {{0, 12}, {0.1, 1}, {0.25, 1}, {0.5, 1}, {1, 1}};
 
     static final List<Shape> ALL = all();
@@ -62,19 +68,22 @@ final class Shape {
             add(
                     load -> Math.min(load, 0) - Math.log(1 + Math.exp(-corner[0] * Math.abs(load))) / corner[0],
                     corner[1],
+                    CONTENTION,
                     shapes);
         }
+        add(load -> Math.min(load, 0), WEIGHT_OF_A_CAP, CONTENTION_FAR_BELOW_A_CAP, shapes);
         for (double[] corner : EXPONENTIAL_SHARPNESS) {
-            add(load -> Math.log(-Math.expm1(-Math.exp(corner[0] * load))) / corner[0], corner[1], shapes);
+            add(load -> Math.log(-Math.expm1(-Math.exp(corner[0] * load))) / corner[0], corner[1], CONTENTION, shapes);
         }
         return List.copyOf(shapes);
     }
 
-    private static void add(DoubleUnaryOperator softMinimum, double weight, List<Shape> shapes) {
+    private static void add(
+            DoubleUnaryOperator softMinimum, double weight, double[][] contentions, List<Shape> shapes) {
         double[] carried = new double[2 * HALF_WIDTH + 1];
         Arrays.setAll(carried, i -> softMinimum.applyAsDouble((i - HALF_WIDTH) * STEP));
         double[] inverses = Arrays.stream(carried).map(load -> Math.exp(-load)).toArray();
-        for (double[] contention : CONTENTION) {
+        for (double[] contention : contentions) {
             double[] rising = Arrays.stream(inverses)
                     .map(inverse -> -Math.log(inverse + contention[0]))
                     .toArray();

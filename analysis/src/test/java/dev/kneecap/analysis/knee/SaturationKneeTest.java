@@ -7,8 +7,11 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.Wall;
+import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SaturationKneeTest {
     private static SaturationKnee find(Curve curve) {
@@ -57,6 +60,17 @@ class SaturationKneeTest {
                 .mapToDouble(i -> 1 - Math.exp(-(1 << i) / 15.0))
                 .toArray());
         assertThat(find(rounded).knee()).isCloseTo(15 * Math.log(20), withinPercentage(5));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, 32", "2, 64", "3, 128", "5, 128"})
+    void followsABatchThatIsNearlyFullFarBelowItsCap(double halfFullAt, double cap) {
+        DoubleUnaryOperator throughput = streams -> 1 / (1 + halfFullAt / Math.min(streams, cap));
+        Curve curve = doubling(IntStream.range(0, 11)
+                .mapToDouble(i -> throughput.applyAsDouble(1 << i))
+                .toArray());
+        double truth = halfFullAt / (1 / (0.95 * throughput.applyAsDouble(cap)) - 1);
+        assertThat(find(curve).knee()).isCloseTo(truth, withinPercentage(10));
     }
 
     @Test
