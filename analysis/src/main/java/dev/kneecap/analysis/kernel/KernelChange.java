@@ -1,7 +1,6 @@
 package dev.kneecap.analysis.kernel;
 
 import dev.kneecap.analysis.Keyed;
-import org.apache.commons.math3.distribution.TDistribution;
 
 /**
  * How one kernel's time changed. Changes are shares of the earlier time, so 0.05 is 5% slower.
@@ -9,8 +8,6 @@ import org.apache.commons.math3.distribution.TDistribution;
  * @param least the low end of Welch's 99% interval, on the logarithms of the times
  */
 public record KernelChange(KernelTiming before, KernelTiming after, double change, double least, double most) {
-    private static final double CONFIDENCE = 0.99;
-
     public enum Verdict implements Keyed {
         FASTER,
         SLOWER,
@@ -35,7 +32,7 @@ public record KernelChange(KernelTiming before, KernelTiming after, double chang
         double degrees = variance
                 * variance
                 / (a.variance() * a.variance() / a.degrees() + b.variance() * b.variance() / b.degrees());
-        return Math.sqrt(variance) * new TDistribution(degrees).inverseCumulativeProbability((1 + CONFIDENCE) / 2);
+        return KernelTiming.Noise.margin(variance, degrees);
     }
 
     public Verdict verdict() {

@@ -33,6 +33,12 @@ class KernelComparisonTest {
     }
 
     @Test
+    void aRowsErrorCoversWhatDiffersBetweenForks() {
+        // Student's t is 9.92 with two degrees of freedom, and these forks' mean has an error of 0.1 / sqrt(3).
+        assertThat(row("rope", 1, forks(9.9, 10, 10.1)).errorMs()).isCloseTo(0.573, within(0.002));
+    }
+
+    @Test
     void theGatePassesOnlyWhatIsShownToBeWithinIt() {
         var before = forks(10, 10.05, 9.95);
         assertThat(compare(before, forks(10.1, 10.15, 10.05)).failures(0.05)).isEmpty();

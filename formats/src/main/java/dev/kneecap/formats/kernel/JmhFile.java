@@ -95,7 +95,7 @@ public final class JmhFile {
         row.work().parameters().forEach(result.putObject("params").put("implementation", row.implementation())::put);
         ObjectNode time = result.putObject("primaryMetric")
                 .put("score", row.timeMs())
-                .put("scoreError", row.errorMs())
+                .put("scoreError", row.iterationErrorMs())
                 .put("scoreUnit", "ms/op")
                 .set("rawData", mapper.valueToTree(row.msByFork()));
         ObjectNode facts = result.putObject("secondaryMetrics").set(DEVICE_TIME, time);

@@ -34,7 +34,7 @@ public final class KernelTables {
         List<KernelTiming> kernels =
                 results.rows().stream().filter(row -> !row.work().isCeiling()).toList();
         text.append(tables(table, kernels, KernelTiming::work));
-        text.append("\nThe error is half of JMH's 99.9% interval.")
+        text.append("\nThe error is half of JMH's 99.9% interval or, if wider, of the 99% interval over forks.")
                 .append(
                         kernels.stream().allMatch(KernelTiming::isOurs)
                                 ? "\n"
