@@ -189,6 +189,6 @@ public final class ReplyReader {
     /** The result, once; incomplete unless {@link #isOver}. {@code ownPromptTokens} stands in for a missing count. */
     public Reply reply(int ownPromptTokens, double now) {
         tally.at(now);
-        return tally.reply(ownPromptTokens, ownCount, shared.estimates, shared.redactor);
+        return tally.reply(ownPromptTokens, ownCount, shared.estimates, shared.tokenizer, shared.redactor);
     }
 }

@@ -3,6 +3,7 @@ package dev.kneecap.load.client.reply;
 import dev.kneecap.analysis.log.Reply;
 import dev.kneecap.analysis.log.Status;
 import dev.kneecap.load.client.config.Redactor;
+import dev.kneecap.load.text.Tokenizer;
 import org.jspecify.annotations.Nullable;
 
 /** Adds up a reply's chunks: when its tokens came, how many there were, and whether it ended well. */
@@ -161,6 +162,19 @@ final class ReplyTally implements EventStream.Listener {
         return transcript.content();
     }
 
+    /**
+     * For a reply with no usage. A token seldom holds two words, so more words than chunks show that chunks hold several
+     * tokens, and only the text can then say how many.
+     */
+    private int tokensShown(Tokenizer tokenizer) {
+        if (transcript.words() <= chunks) {
+            return 0;
+        }
+        String start = transcript.start();
+        double perCharacter = (double) tokenizer.count(start) / Math.max(1, start.codePointCount(0, start.length()));
+        return (int) Math.max(transcript.words(), Math.round(perCharacter * transcript.characters()));
+    }
+
     /** The tokens that took no part of the time after the first chunk; reasoning that was never streamed came before it. */
     private int firstChunkTokens(int tokens, int hiddenTokens) {
         if (firstChunkCount > 0) {
@@ -173,12 +187,17 @@ final class ReplyTally implements EventStream.Listener {
     }
 
     /** A reply that is not over was cut off. Our own counts stand in for missing ones; 0 if we have none. */
-    Reply reply(int ownPromptTokens, int ownOutputTokens, TokenEstimates estimates, Redactor redactor) {
+    Reply reply(
+            int ownPromptTokens,
+            int ownOutputTokens,
+            TokenEstimates estimates,
+            Tokenizer tokenizer,
+            Redactor redactor) {
         Status status = failure != null ? Status.ERRORED : done ? Status.SUCCESSFUL : Status.INCOMPLETE;
         int uncounted = chunks - chunksWhenCounted;
         int tokens = countedTokens + estimates.tokensIn(uncounted);
         if (countedTokens == 0) {
-            tokens = ownOutputTokens > 0 ? ownOutputTokens : Math.max(tokens, transcript.words());
+            tokens = ownOutputTokens > 0 ? ownOutputTokens : Math.max(tokens, tokensShown(tokenizer));
         } else if (done && uncounted == 0) {
             estimates.learn(chunks, tokens);
         }

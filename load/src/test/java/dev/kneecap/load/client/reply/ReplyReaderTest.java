@@ -255,6 +255,13 @@ class ReplyReaderTest {
     }
 
     @Test
+    void withNoUsageChunksOfSeveralTokensAreCountedFromTheirText() {
+        String sentence = " Well, that's (unfortunately) 12345.";
+        int tokens = Tokenizer.bundled().count(sentence.repeat(200));
+        assertThat(read(content(sentence).repeat(200) + DONE).outputTokens()).isCloseTo(tokens, within(tokens / 50));
+    }
+
+    @Test
     void continuousUsageCountsTheFirstChunkAndACutOffStream() {
         String chunk = "{\"choices\":[{\"text\":\"ab\"}],\"usage\":{\"prompt_tokens\":9,\"completion_tokens\":%d}}";
         at(100, event(chunk.formatted(3)));
