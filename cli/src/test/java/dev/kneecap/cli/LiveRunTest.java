@@ -45,6 +45,17 @@ class LiveRunTest {
     }
 
     @Test
+    void theWorstCaseHasNoRestartIfTheTokenizerIsNamed() {
+        String line = "run --dry-run --json --backend kind=openai_http,target=" + url() + DATA
+                + "--profile kind=concurrent,streams=2,16 --constraint kind=max_requests,count=96";
+        assertThat(Invocation.in(folder, line + " --tokenizer model=some/model")
+                        .json()
+                        .get("max_requests")
+                        .asInt())
+                .isEqualTo(192);
+    }
+
+    @Test
     void countsWhatTheServerMadeAndNamesItsQueue() throws IOException {
         Invocation run = Invocation.in(
                 folder,
@@ -52,7 +63,7 @@ class LiveRunTest {
                         + "--profile kind=concurrent,streams=2,16 --constraint kind=max_requests,count=96 --output a.json --output a.yaml --output a.csv");
 
         assertThat(run.status()).as(run.err()).isZero();
-        assertThat(run.err()).startsWith("At most 2 points").contains("192 requests, 18,432 tokens");
+        assertThat(run.err()).startsWith("At most 2 points").contains("one restart", "288 requests, 27,648 tokens");
         assertThat(run.out().replaceAll("\\s+", " "))
                 .contains("Measured: llama-3.2-1b", "at most 4 requests at once", "server's own queue");
         for (JsonNode point : Invocation.read(folder.resolve("a.json")).get("benchmarks")) {

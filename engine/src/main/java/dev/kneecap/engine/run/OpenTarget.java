@@ -50,12 +50,7 @@ final class OpenTarget implements Target, AutoCloseable {
     }
 
     private void connect(HttpBackend http) {
-        live = LiveTarget.connect(
-                http.client(),
-                workload(),
-                tokenizer(),
-                spec.tokenizer() == null && !spec.seed().pinned(),
-                watcher);
+        live = LiveTarget.connect(http.client(), workload(), tokenizer(), spec.correctsLengths(), watcher);
         closers.push(live::close);
     }
 

@@ -21,11 +21,13 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * The most that a run can use, worked out without a request. A figure is infinite where nothing limits it.
  *
+ * @param mayRestart whether one point may be dropped and started again; the totals then count the largest twice
  * @param tokens prompts and replies together
  * @param seconds of load, simulated on a simulated target
  */
 public record WorstCase(
         int points,
+        boolean mayRestart,
         double requests,
         double tokens,
         double seconds,
@@ -38,7 +40,7 @@ public record WorstCase(
 
     public static WorstCase of(RunSpec spec) {
         List<PointPlan> plans = spec.worstCase();
-        double requests = plans.stream().mapToDouble(WorstCase::requests).sum();
+        double requests = inAll(plans.stream().mapToDouble(WorstCase::requests).toArray(), spec);
         double[] seconds = plans.stream()
                 .mapToDouble(plan -> Limits.of(plan.constraints()).latestEndSeconds())
                 .toArray();
@@ -47,11 +49,17 @@ public record WorstCase(
                 : (double) spec.budget().tokens();
         return new WorstCase(
                 plans.size(),
+                spec.correctsLengths(),
                 requests,
                 Math.min(tokenBudget, requests * tokensPerRequest(spec)),
-                Math.min(spec.budget().seconds(), Arrays.stream(seconds).sum()),
+                Math.min(spec.budget().seconds(), inAll(seconds, spec)),
                 Math.min(spec.budget().seconds(), Arrays.stream(seconds).max().orElse(0)),
                 spec.backend() instanceof HttpBackend http ? http.client().timeouts() : null);
+    }
+
+    private static double inAll(double[] byPoint, RunSpec spec) {
+        return Arrays.stream(byPoint).sum()
+                + (spec.correctsLengths() ? Arrays.stream(byPoint).max().orElse(0) : 0);
     }
 
     private static double requests(PointPlan plan) {
@@ -86,6 +94,9 @@ public record WorstCase(
 
     public String describe() {
         return "At most " + points + (points == 1 ? " point" : " points") + limit(" of %s s", pointSeconds, "")
+                + (mayRestart
+                        ? ", and one restart if prompts miss their lengths (naming the --tokenizer avoids it)"
+                        : "")
                 + "; in all " + limit("%s requests", requests, "as many requests as the server takes")
                 + ", " + limit("%s tokens", tokens, "any number of tokens")
                 + " and " + limit("%s s", seconds, "any length of time") + "."

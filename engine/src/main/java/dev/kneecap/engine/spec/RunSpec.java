@@ -138,6 +138,11 @@ public record RunSpec(
         return backend instanceof HttpBackend;
     }
 
+    /** Whether made-up prompts are fitted to the server's own count, for which one point may have to start again. */
+    public boolean correctsLengths() {
+        return isLive() && tokenizer == null && !seed.pinned() && data instanceof Data.Lengths;
+    }
+
     /** The plan with the default limits of a live point. A simulated target has its own. */
     public PointPlan limited(PointPlan plan) {
         if (!isLive()

@@ -36,6 +36,9 @@ final class PointRunner {
     private final @Nullable ServerView view;
     private final Watcher watcher;
     private final Context loop;
+    /** Stays set, so that a run drops one point at most. */
+    private boolean mended;
+
     private boolean loadLeftOver;
     private boolean threadInterrupted;
 
@@ -58,11 +61,12 @@ final class PointRunner {
     Measurement measure(PointPlan plan) {
 
         try {
-            boolean mendedBefore = correction.hasMendedBadStart();
+            mended |= correction.hasMendedBadStart();
             // The queue that prompts of the wrong length leave behind can spoil all of a point.
-            BooleanSupplier spoilt = () -> !mendedBefore && correction.hasMendedBadStart();
+            BooleanSupplier spoilt = () -> !mended && correction.hasMendedBadStart();
             Measurement point = inAnyFormat(plan, spoilt);
             if (spoilt.getAsBoolean() && !isInterrupted()) {
+                mended = true;
                 throw new PointDroppedException(point);
             }
             return point;
