@@ -32,6 +32,7 @@ public final class Overload {
 
     private final Curve curve;
     private final double surelyServed;
+    private final double mostServed;
     private final double fastestPaceMs;
 
     public Overload(Curve curve) {
@@ -41,6 +42,8 @@ public final class Overload {
                 .mapToDouble(point -> served(point) * Math.exp(-SURE * servedNoise(point)))
                 .max()
                 .orElse(0);
+        mostServed =
+                curve.throttled().stream().mapToDouble(Overload::served).max().orElse(0);
         fastestPaceMs = curve.throttled().stream()
                 .mapToDouble(point -> point.latenciesMs().getOrDefault(PACE, Double.POSITIVE_INFINITY))
                 .min()
@@ -64,9 +67,8 @@ public final class Overload {
 
     /** Whether a higher rate would only lengthen the server's queue. */
     public boolean isSwamped(OperatingPoint point) {
-        boolean outserved = curve.throttled().stream().anyMatch(other -> served(other) > OUTSERVED * point.load());
         return !point.hidesTheServer()
-                && !outserved
+                && mostServed <= OUTSERVED * point.load()
                 && (isBehind(point) || (curve.axis().equals(Axis.RATE) && point.isOverloaded()));
     }
 
