@@ -1,6 +1,8 @@
 package dev.kneecap.cluster;
 
 import dev.kneecap.cli.Kneecap;
+import java.io.File;
+import java.net.URISyntaxException;
 import java.util.List;
 import org.apache.spark.SparkConf;
 
@@ -8,11 +10,12 @@ import org.apache.spark.SparkConf;
 public final class OnSpark {
     private OnSpark() {}
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws URISyntaxException {
         if (args.length == 0 || !List.of("plan", "validate").contains(args[0])) {
             System.err.println("kneecap: on Spark, the commands are plan and validate");
             System.exit(2);
         }
+        exposeToCompiler();
         int status;
         try (var runner = new SparkRunner(new SparkConf())) {
             status = Kneecap.execute(runner, args);
@@ -21,5 +24,15 @@ public final class OnSpark {
         if (status != 0) {
             System.exit(status);
         }
+    }
+
+    /** {@code --finder} compiles against the class path, and Spark loads this jar from outside it. */
+    private static void exposeToCompiler() throws URISyntaxException {
+        var jar = new File(OnSpark.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toURI());
+        System.setProperty("java.class.path", System.getProperty("java.class.path") + File.pathSeparator + jar);
     }
 }
