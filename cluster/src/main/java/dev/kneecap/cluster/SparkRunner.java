@@ -20,6 +20,9 @@ public final class SparkRunner implements JobRunner, AutoCloseable {
     /** Jobs differ in length, so each core gets several tasks. */
     private static final int TASKS_PER_CORE = 8;
 
+    /** The first list is split before any executor has joined, when Spark counts two cores however large the cluster. */
+    private static final int MIN_TASKS = 256;
+
     private final SparkConf conf;
     private @Nullable JavaSparkContext context;
 
@@ -34,10 +37,9 @@ public final class SparkRunner implements JobRunner, AutoCloseable {
             context = new JavaSparkContext(conf);
         }
         Broadcast<String> list = context.broadcast(JobJson.write(jobs));
+        int tasks = Math.max(MIN_TASKS, TASKS_PER_CORE * context.defaultParallelism());
         return context
-                .parallelize(
-                        IntStream.range(0, jobs.count()).boxed().toList(),
-                        Math.clamp(jobs.count(), 1, TASKS_PER_CORE * context.defaultParallelism()))
+                .parallelize(IntStream.range(0, jobs.count()).boxed().toList(), Math.clamp(jobs.count(), 1, tasks))
                 .mapPartitions(new Task(jobs.getClass(), list))
                 .collect()
                 .stream()

@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
+import org.apache.spark.TaskContext;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -104,6 +105,24 @@ class SparkRunnerTest {
                 new Demand(1, 2, 0, List.of(Slo.parse("ttft=1s")), Latency.DEFAULT),
                 1);
         assertThat(JobJson.read(JobJson.write(question), Question.class)).isEqualTo(question);
+    }
+
+    /** Each job gives the number of its task. */
+    record TaskNumbers(int count) implements Jobs<Integer> {
+        @Override
+        public Integer run(int index) {
+            return TaskContext.getPartitionId();
+        }
+
+        @Override
+        public Class<Integer> resultType() {
+            return Integer.class;
+        }
+    }
+
+    @Test
+    void aListIsSplitForExecutorsThatHaveYetToJoin() {
+        assertThat(spark.run(new TaskNumbers(40))).hasSize(40).doesNotHaveDuplicates();
     }
 
     /** The first time that its sixth job runs, it ends the executor. */
