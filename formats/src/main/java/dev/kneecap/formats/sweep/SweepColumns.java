@@ -52,6 +52,9 @@ final class SweepColumns {
                             "concurrent_requests",
                             "concurrent_users"));
 
+    /** Names of a rate that may be what was offered or what was served. */
+    private static final Set<String> OFFERED_OR_SERVED = Set.of("rps", "qps", "req_per_s");
+
     private final Map<String, String> keyByRole = new TreeMap<>();
 
     private final Consumer<String> notes;
@@ -76,13 +79,15 @@ final class SweepColumns {
     Table.Expected expected() {
         String mapped = keyByRole.isEmpty() ? "" : ", with the mapped columns " + String.join(", ", keyByRole.values());
         return new Table.Expected(
-                "a known tool's results, or a column 'load' and any of output_tokens_per_s, ttft_ms, tpot_ms and e2e_ms (or other headers"
+                "a known tool's results, or a column 'load' (or one of 'concurrency' and 'request_rate') and any of output_tokens_per_s, ttft_ms, tpot_ms and e2e_ms (or other headers"
                         + " mapped to them with --column)" + mapped,
-                header -> header.has(key(LOAD))
+                header -> header.has(loadKey(header))
                         && keyByRole.values().stream().allMatch(header::has)
                         && roles(header).anyMatch(role -> role.equals(THROUGHPUT) || LatencyColumn.of(role) != null),
-                key -> Stream.concat(keyByRole.keySet().stream(), Stream.of(key))
-                        .anyMatch(role -> key(role).equals(key) && (NUMBERS.contains(role) || isLatency(role))));
+                key -> isKnob(key)
+                        || Stream.concat(keyByRole.keySet().stream(), Stream.of(key))
+                                .anyMatch(
+                                        role -> key(role).equals(key) && (NUMBERS.contains(role) || isLatency(role))));
     }
 
     SweepRow read(Row row) {
@@ -109,9 +114,22 @@ final class SweepColumns {
     }
 
     /** The knob that the load's own header names, such as {@code qps}. Any other header could be anything. */
-    Axis axisOfLoadHeader() {
-        Axis named = axis(key(LOAD));
-        return AXIS_NAMES.containsKey(named) && !key(LOAD).equals(key(SERVED)) ? named : Axis.UNNAMED;
+    Axis axisOfLoadHeader(Header header) {
+        String key = loadKey(header);
+        return isKnob(key) ? axis(key) : Axis.UNNAMED;
+    }
+
+    private boolean isKnob(String key) {
+        return AXIS_NAMES.containsKey(axis(key)) && !key.equals(key(SERVED));
+    }
+
+    /** Of two knobs, either may have been set and the other measured, so only a lone one stands for the load. */
+    private String loadKey(Header header) {
+        if (keyByRole.containsKey(LOAD) || header.has(LOAD)) {
+            return key(LOAD);
+        }
+        List<String> knobs = header.keys().stream().filter(this::isKnob).toList();
+        return knobs.size() == 1 && !OFFERED_OR_SERVED.contains(knobs.getFirst()) ? knobs.getFirst() : LOAD;
     }
 
     private String key(String role) {
@@ -140,7 +158,7 @@ final class SweepColumns {
     }
 
     private double load(Row row) {
-        String key = key(LOAD);
+        String key = loadKey(row.header());
         return UNTHROTTLED.matcher(row.required(key, row.text(key))).matches()
                 ? Double.POSITIVE_INFINITY
                 : row.required(key, row.quantity(key));

@@ -63,7 +63,8 @@ public final class SweepTable {
             }
         }
         BadInputException.require(!rows.isEmpty(), file + ": the table has no rows");
-        Axis unstated = axis == null ? columns.axisOfLoadHeader() : axis;
+        Axis unstated =
+                axis == null ? columns.axisOfLoadHeader(rows.getFirst().source().header()) : axis;
         if (rows.stream().allMatch(row -> row.sweep() == null)) {
             Axis knob = axisOf(rows, unstated);
             requireOneSetup(rows, knob);

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SweepTableTest {
     @TempDir
@@ -77,6 +78,22 @@ class SweepTableTest {
                         .caveats())
                 .containsExactly(Caveat.FELL_BEHIND);
         assertThat(read(table, Map.of("load", "x"), null).getFirst().axis()).isEqualTo(Axis.UNNAMED);
+    }
+
+    @Test
+    void aLoneKnobIsTheLoad() throws IOException {
+        Curve sweep = read("Concurrency;Output tokens/s\n1;100,5\n4;380\n", Map.of(), null)
+                .getFirst();
+
+        assertThat(sweep.axis()).isEqualTo(Axis.CONCURRENCY);
+        assertThat(sweep.points()).extracting(OperatingPoint::load).containsExactly(1.0, 4.0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"concurrency,request_rate", "users,qps", "qps,x"})
+    void aKnobThatMayHaveBeenMeasuredIsNotTakenForTheLoad(String headers) {
+        assertThatThrownBy(() -> read(headers + ",output_tokens_per_s\n1,2,100\n4,7,380\n", Map.of(), null))
+                .hasMessageContaining("--column");
     }
 
     @Test
