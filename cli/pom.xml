@@ -17,6 +17,11 @@
   </properties>
 
   <dependencies>
+    <!-- First on the class path, so that start-up does not open every other jar to find it. -->
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
     <dependency>
       <groupId>dev.kneecap</groupId>
       <artifactId>kneecap-engine</artifactId>
@@ -24,10 +29,6 @@
     <dependency>
       <groupId>dev.kneecap</groupId>
       <artifactId>kneecap-jmh</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
       <groupId>me.tongfei</groupId>

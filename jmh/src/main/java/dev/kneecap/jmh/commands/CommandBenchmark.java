@@ -10,6 +10,7 @@ import dev.kneecap.engine.spec.RunSpec;
 import dev.kneecap.engine.spec.SimBackend;
 import dev.kneecap.load.serve.SimulatedEndpoint;
 import dev.kneecap.reports.words.Words;
+import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -25,6 +26,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import picocli.CommandLine;
 
 /** Prints the wall time, CPU time and peak memory of each job at each size, as a Markdown table. It needs GNU time. */
 public final class CommandBenchmark {
@@ -97,7 +99,7 @@ public final class CommandBenchmark {
         List<String> bare = List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-cp",
-                Path.of(System.getProperty("java.class.path")).resolveSibling("lib") + "/*",
+                jarOf(CommandLine.class) + File.pathSeparator + jarOf(BarePicocli.class),
                 BarePicocli.class.getName(),
                 "--help");
         return List.of(
@@ -170,6 +172,11 @@ public final class CommandBenchmark {
                 command("validate", "trials", List.of(1, 24, 240), size -> "validate --trials " + size),
                 command("reference", "", ONCE, _ -> "reference"),
                 command("kernels --quick", "", ONCE, _ -> "kernels --quick"));
+    }
+
+    private static Path jarOf(Class<?> type) {
+        return Path.of(URI.create(
+                type.getProtectionDomain().getCodeSource().getLocation().toString()));
     }
 
     private Job command(String name, String unit, List<Integer> sizes, IntFunction<String> line) {
