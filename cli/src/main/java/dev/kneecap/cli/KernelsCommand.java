@@ -3,8 +3,10 @@ package dev.kneecap.cli;
 import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.findings.Findings;
 import dev.kneecap.analysis.kernel.KernelCase;
+import dev.kneecap.analysis.kernel.KernelComparison;
 import dev.kneecap.analysis.kernel.KernelResults;
 import dev.kneecap.engine.kernel.KernelFiles;
+import dev.kneecap.formats.kernel.JmhFile;
 import dev.kneecap.formats.kernel.KernelJson;
 import dev.kneecap.jmh.kernels.KernelSuite;
 import dev.kneecap.jmh.kernels.KernelTimer;
@@ -29,6 +31,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
+import tools.jackson.databind.node.ObjectNode;
 
 /** {@code kneecap kernels}. */
 @Command(
@@ -103,6 +106,13 @@ final class KernelsCommand implements Callable<Integer> {
     private List<Integer> threads = new ArrayList<>();
 
     @Option(
+            names = "--against",
+            paramLabel = "FILE.jar",
+            description =
+                    "Another build of the CPU kernels, from scripts/build-kernels. It takes turns with this one, which shows far smaller changes than two runs do.")
+    private @Nullable Path against;
+
+    @Option(
             names = "--ggml",
             paramLabel = "DIR",
             description = "Also time ggml, from the shared libraries in this folder.")
@@ -123,7 +133,8 @@ final class KernelsCommand implements Callable<Integer> {
     @Option(
             names = "--forks",
             paramLabel = "N",
-            description = "JVMs to time each row in. Default: 3 for CPU kernels that you name, else 1.")
+            description =
+                    "JVMs to time each row in. Default: 5 with --against, 3 for CPU kernels that you name, else 1.")
     private @Nullable Integer forks;
 
     @Option(names = "--jvm-arg", paramLabel = "OPTION", description = "An option for the timed JVMs. Repeatable.")
@@ -183,29 +194,19 @@ final class KernelsCommand implements Callable<Integer> {
             GpuCheck.run(cases, spec.commandLine().getOut()::println);
             return 0;
         }
-        // Whoever names a kernel is working on it, and one JVM's luck with the JIT can hide a large change.
-        boolean studied = !kernels.isEmpty() && !quick && !cases.getFirst().onGpu();
-        KernelTimer timer = new KernelTimer(quick, Objects.requireNonNullElse(forks, studied ? 3 : 1), jvmArgs, ggml);
+        KernelTimer timer = new KernelTimer(
+                quick, Objects.requireNonNullElse(forks, usualForks(cases.getFirst())), jvmArgs, ggml, against);
         KernelFiles files = KernelFiles.at(output);
         PrintWriter err = spec.commandLine().getErr();
 
         TorchBaseline baseline = torch == null ? null : new TorchBaseline(torch, cases);
-        KernelResults results = timer.time(cases, err::println, files::save);
+        KernelResults results = timer.time(cases, err::println, against == null ? files::save : files::savePair);
         if (baseline != null) {
             baseline.time(err::println, files::addGpuRow);
             results = files.read();
         }
-        List<Findings> knees =
-                results.batchSweeps(row -> row.isOurs() && row.work().kernel().equals(KernelCase.LAYER)).stream()
-                        .map(curve -> Findings.of(curve, KernelResults.STEP_TIME, List.of()))
-                        .toList();
-        PrintWriter out = spec.commandLine().getOut();
-        out.print(
-                json
-                        ? KernelJson.results(results, knees).toPrettyString() + "\n"
-                        : KernelTables.results(results, knees));
-        out.flush();
-        err.println("Wrote " + files.json());
+        print(results, against == null ? null : KernelComparison.of(JmhFile.read(files.against()), results));
+        err.println("Wrote " + files.json() + (against == null ? "" : " and, for the other build, " + files.against()));
         try {
             files.draw(results);
             err.println("Wrote " + files.chart());
@@ -214,5 +215,32 @@ final class KernelsCommand implements Callable<Integer> {
             err.println("kneecap: warning: " + e.getMessage());
         }
         return 0;
+    }
+
+    /** Whoever names a kernel is working on it, and one JVM's luck with the JIT can hide a large change. */
+    private int usualForks(KernelCase work) {
+        if (against != null) {
+            return quick ? 3 : 5;
+        }
+        return kernels.isEmpty() || quick || work.onGpu() ? 1 : 3;
+    }
+
+    private void print(KernelResults results, @Nullable KernelComparison comparison) {
+        List<Findings> knees =
+                results.batchSweeps(row -> row.isOurs() && row.work().kernel().equals(KernelCase.LAYER)).stream()
+                        .map(curve -> Findings.of(curve, KernelResults.STEP_TIME, List.of()))
+                        .toList();
+        PrintWriter out = spec.commandLine().getOut();
+        if (json) {
+            ObjectNode document = KernelJson.results(results, knees);
+            if (comparison != null) {
+                document.set("against", KernelJson.comparison(comparison, null));
+            }
+            out.print(document.toPrettyString() + "\n");
+        } else {
+            out.print(KernelTables.results(results, knees));
+            out.print(comparison == null ? "" : "\n" + KernelTables.comparison(comparison));
+        }
+        out.flush();
     }
 }

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.kneecap.engine.kernel.KernelFiles;
 import dev.kneecap.engine.spec.SimBackend;
 import dev.kneecap.formats.kernel.JmhFile;
+import dev.kneecap.formats.kernel.JmhPair;
 import dev.kneecap.sim.batch.Deployment;
 import dev.kneecap.sim.cost.Step;
 import java.io.IOException;
@@ -24,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /** What {@code compare}, {@code analyze} and the simulator do with JMH's JSON. */
 class KernelResultsUseTest {
@@ -207,6 +210,26 @@ class KernelResultsUseTest {
         assertThat(verdicts(noisy, served(result("half.json", 0.4, 0.08)))).contains("peak better");
         assertThat(verdicts(served(result("a.json", 1)), served(result("b.json", 1.2))))
                 .contains("capacity worse", "peak worse");
+    }
+
+    @Test
+    void noiseThatTwoBuildsSharedHidesNoChangeInServing() throws IOException {
+        JsonNode before = Invocation.read(Path.of(result("noisy.json", 1, 0.08)));
+        JsonNode both = Invocation.read(Path.of(result("slower.json", 1.12, 0.08)));
+        for (int i = 0; i < both.size(); i++) {
+            ObjectNode facts = (ObjectNode) both.get(i).get("secondaryMetrics");
+            facts.set(JmhPair.TURN_TIME, both.get(i).get("primaryMetric"));
+            facts.set(JmhPair.AGAINST + JmhPair.TURN_TIME, before.get(i).get("primaryMetric"));
+            before.get(i)
+                    .get("secondaryMetrics")
+                    .forEachEntry((label, fact) -> facts.set(JmhPair.AGAINST + label, fact));
+        }
+        KernelFiles files = KernelFiles.at(folder.resolve("pair.json"));
+        files.savePair(JsonMapper.shared().writeValueAsBytes(both));
+        String own = served(files.json().toString());
+
+        assertThat(verdicts(served(files.against().toString()), own)).contains("peak worse");
+        assertThat(verdicts(served(result("steady.json", 1)), own)).contains("peak within_noise");
     }
 
     @Test

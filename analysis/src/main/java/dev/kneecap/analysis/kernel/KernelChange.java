@@ -5,7 +5,8 @@ import dev.kneecap.analysis.Keyed;
 /**
  * How one kernel's time changed. Changes are shares of the earlier time, so 0.05 is 5% slower.
  *
- * @param least the low end of Welch's 99% interval, on the logarithms of the times
+ * @param least the low end of a 99% interval on the logarithms of the times: Welch's, or the paired one for builds
+ *     that took turns
  */
 public record KernelChange(KernelTiming before, KernelTiming after, double change, double least, double most) {
     public enum Verdict implements Keyed {
@@ -17,8 +18,16 @@ public record KernelChange(KernelTiming before, KernelTiming after, double chang
     /** {@code drift} widens the interval: the log of the factor by which the machine itself changed. */
     static KernelChange of(KernelTiming before, KernelTiming after, double drift) {
         double log = Math.log(after.timeMs() / before.timeMs());
-        double margin = margin(before.noise(), after.noise()) + drift;
+        double margin = before.tookTurnsWith(after)
+                ? margin(before.noiseBesidePartner())
+                : margin(before.noise(), after.noise()) + drift;
         return new KernelChange(before, after, Math.expm1(log), Math.expm1(log - margin), Math.expm1(log + margin));
+    }
+
+    private static double margin(KernelTiming.Noise paired) {
+        return paired.degrees() == 0
+                ? Double.POSITIVE_INFINITY
+                : KernelTiming.Noise.margin(paired.variance(), (double) paired.degrees());
     }
 
     private static double margin(KernelTiming.Noise a, KernelTiming.Noise b) {

@@ -42,6 +42,11 @@ public record KernelComparison(
                 .toList();
     }
 
+    /** Whether the two builds took turns in the same JVMs. */
+    public boolean paired() {
+        return changes.stream().allMatch(change -> change.before().tookTurnsWith(change.after()));
+    }
+
     /** Why a gate at this share is missed. It passes only if every kernel is shown to be within it. */
     public List<String> failures(double limit) {
         return Stream.concat(

@@ -1,9 +1,12 @@
 package dev.kneecap.analysis.kernel;
 
+import dev.kneecap.analysis.BadInputException;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.math3.distribution.TDistribution;
-import org.apache.commons.math3.stat.descriptive.SummaryStatistics;
+import org.apache.commons.math3.stat.StatUtils;
+import org.apache.commons.math3.util.MathArrays;
 
 /**
  * One measured row.
@@ -11,6 +14,7 @@ import org.apache.commons.math3.stat.descriptive.SummaryStatistics;
  * @param implementation {@link #OURS}, or the baseline that did the same work
  * @param codePath the code that the timed JVM says it ran, such as {@code vector-256}
  * @param msByFork the mean time of a call in each iteration of each JVM
+ * @param partnerMsByFork the same for the build that it took turns with; empty if it ran alone
  * @param iterationErrorMs half the width of JMH's 99.9% interval; NaN with too few iterations
  * @param bytes what a call must read from memory
  */
@@ -19,14 +23,37 @@ public record KernelTiming(
         String implementation,
         String codePath,
         List<List<Double>> msByFork,
+        List<List<Double>> partnerMsByFork,
         double iterationErrorMs,
         double bytes,
         double flops,
         double allocatedBytes) {
     public static final String OURS = "kneecap";
 
+    public KernelTiming {
+        BadInputException.require(
+                partnerMsByFork.isEmpty() || sizes(partnerMsByFork).equals(sizes(msByFork)),
+                "it has not as many times as its partner");
+    }
+
+    private static List<Integer> sizes(List<List<Double>> forks) {
+        return forks.stream().map(List::size).toList();
+    }
+
     public double timeMs() {
-        return msByFork.stream().flatMap(List::stream).collect(Collectors.averagingDouble(ms -> ms));
+        return mean(msByFork.stream().flatMap(List::stream));
+    }
+
+    public double partnerTimeMs() {
+        return mean(partnerMsByFork.stream().flatMap(List::stream));
+    }
+
+    private static double mean(Stream<Double> ms) {
+        return ms.collect(Collectors.averagingDouble(each -> each));
+    }
+
+    public boolean tookTurnsWith(KernelTiming other) {
+        return partnerMsByFork.equals(other.msByFork) && other.partnerMsByFork.equals(msByFork);
     }
 
     /** How well the log of a time is known, with the degrees of freedom of that variance. */
@@ -39,19 +66,27 @@ public record KernelTiming(
         }
     }
 
+    public Noise noise() {
+        return noise(logSamples(msByFork));
+    }
+
+    /** Of its time over its partner's, which leaves out whatever slowed both. */
+    public Noise noiseBesidePartner() {
+        return noise(MathArrays.ebeSubtract(logSamples(msByFork), logSamples(partnerMsByFork)));
+    }
+
+    private Noise noise(double[] logs) {
+        return new Noise(StatUtils.variance(logs) / msByFork.size(), logs.length - 1L);
+    }
+
     /**
      * Iterations of one JVM share its compiled code and its minute on the machine, so forks are the samples. A lone
      * fork is taken as no better known than one of its iterations.
      */
-    public Noise noise() {
-        SummaryStatistics logs = new SummaryStatistics();
-        if (msByFork.size() == 1) {
-            msByFork.getFirst().forEach(ms -> logs.addValue(Math.log(ms)));
-        } else {
-            msByFork.forEach(
-                    fork -> logs.addValue(Math.log(fork.stream().collect(Collectors.averagingDouble(ms -> ms)))));
-        }
-        return new Noise(logs.getVariance() / msByFork.size(), logs.getN() - 1);
+    private static double[] logSamples(List<List<Double>> forks) {
+        Stream<Double> samples =
+                forks.size() == 1 ? forks.getFirst().stream() : forks.stream().map(fork -> mean(fork.stream()));
+        return samples.mapToDouble(Math::log).toArray();
     }
 
     /** JMH takes iterations as independent, so with several forks its error can be far too small. NaN if unknown. */

@@ -9,11 +9,18 @@ import org.jspecify.annotations.Nullable;
  * @param fingerprint the same for the same timings, whatever their file is called
  * @param error the standard error of a step's time, as a share of it; infinite if the timings do not show it
  * @param ceilings the machine's own speed when they were taken, if that was measured
+ * @param partner null unless they took turns with another build's
  */
 public record TimingNoise(
-        String fingerprint, double error, @Nullable Ceilings ceilings) {
+        String fingerprint,
+        double error,
+        @Nullable Ceilings ceilings,
+        @Nullable Partner partner) {
+    /** The timings with this fingerprint, and this side's part of the error of the ratio to them. */
+    public record Partner(String fingerprint, double error) {}
+
     /** Stands for the timings of a report that names them, but was saved without their noise. */
-    private static final TimingNoise UNKNOWN = new TimingNoise("", Double.POSITIVE_INFINITY, null);
+    private static final TimingNoise UNKNOWN = new TimingNoise("", Double.POSITIVE_INFINITY, null, null);
 
     /** Standard errors to either side of a 99% interval for the difference of two like figures. */
     private static final double ERRORS_IN_A_MARGIN = 2.576 * Math.sqrt(2);
@@ -37,7 +44,11 @@ public record TimingNoise(
         if (noise == null || !differ(own, other)) {
             return 0;
         }
-        Ceilings others = other.timings() == null ? null : other.timings().ceilings();
+        TimingNoise theirs = other.timings();
+        if (noise.partner != null && theirs != null && noise.partner.fingerprint.equals(theirs.fingerprint)) {
+            return noise.partner.error;
+        }
+        Ceilings others = theirs == null ? null : theirs.ceilings;
         double drift = noise.ceilings == null || others == null ? 0 : noise.ceilings.driftFrom(others);
         return noise.error + drift / ERRORS_IN_A_MARGIN;
     }

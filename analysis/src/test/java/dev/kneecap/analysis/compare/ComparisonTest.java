@@ -170,7 +170,7 @@ class ComparisonTest {
         List<Trial> runs = Stream.of(1, 2, 4, 8)
                 .map(load -> run(load, 100 * load, firstTtftMs * load))
                 .toList();
-        var timings = new TimingNoise(String.valueOf(firstTtftMs), 0.08, null);
+        var timings = new TimingNoise(String.valueOf(firstTtftMs), 0.08, null, null);
         return new Sweep(sweep("s", Axis.RATE, Map.of(), runs).curve(), new Setup(Map.of(), Map.of(), timings), runs);
     }
 

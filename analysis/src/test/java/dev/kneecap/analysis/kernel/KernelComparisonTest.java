@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 class KernelComparisonTest {
     private static KernelTiming row(String kernel, int batch, List<List<Double>> ms) {
         var work = new KernelCase(kernel, "cpu", Map.of("width", 8), "f32", batch, 0, 1);
-        return new KernelTiming(work, KernelTiming.OURS, "vector-256", ms, 0, 2e7, 1e8, 0);
+        return new KernelTiming(work, KernelTiming.OURS, "vector-256", ms, List.of(), 0, 2e7, 1e8, 0);
     }
 
     private static List<List<Double>> forks(double... ms) {
@@ -68,6 +68,25 @@ class KernelComparisonTest {
                 .filter(verdict -> verdict != KernelChange.Verdict.WITHIN_NOISE)
                 .count();
         assertThat(alarms).isLessThan(20);
+    }
+
+    private static KernelTiming beside(List<List<Double>> ms, List<List<Double>> partnerMs) {
+        return new KernelTiming(row("rope", 1, ms).work(), KernelTiming.OURS, "", ms, partnerMs, 0, 2e7, 1e8, 0);
+    }
+
+    @Test
+    void buildsThatTookTurnsShowASmallChangeOnAMoodyMachine() {
+        var before = forks(10, 14, 8, 12);
+        var after = forks(10.3, 14.45, 8.23, 12.35);
+        var paired = KernelComparison.of(run(1, beside(before, after)), run(1, beside(after, before)));
+
+        assertThat(paired.paired()).isTrue();
+        assertThat(paired.changes().getFirst().least()).isBetween(0.02, 0.03);
+        assertThat(paired.changes().getFirst().most()).isBetween(0.03, 0.04);
+
+        var ofOtherRuns = KernelComparison.of(run(1, beside(before, before)), run(1, beside(after, after)));
+        assertThat(ofOtherRuns.paired()).isFalse();
+        assertThat(ofOtherRuns.changes().getFirst().verdict()).isEqualTo(KernelChange.Verdict.WITHIN_NOISE);
     }
 
     @Test

@@ -15,10 +15,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.math3.distribution.NormalDistribution;
 import org.apache.commons.math3.distribution.TDistribution;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the layer timings in a kernel result into the simulator's step cost. */
 public final class KernelCosts {
@@ -61,27 +63,48 @@ public final class KernelCosts {
                 .orElse("it times no layer");
     }
 
-    /** Widened for the few samples behind it, so that it can be used as a known error in a 99% interval for two runs. */
-    private static double error(KernelTiming row) {
-        KernelTiming.Noise noise = row.noise();
-        if (noise.degrees() == 0) {
+    /** Widened for the few samples behind it, so that it can be used as a known error in a 99% interval. */
+    private static double error(double variance, long degrees) {
+        if (degrees == 0) {
             return Double.POSITIVE_INFINITY;
         }
-        return Math.sqrt(noise.variance())
-                * new TDistribution(null, 2.0 * (double) noise.degrees()).inverseCumulativeProbability(UPPER_END)
+        return Math.sqrt(variance)
+                * new TDistribution(null, (double) degrees).inverseCumulativeProbability(UPPER_END)
                 / new NormalDistribution(null, 0, 1).inverseCumulativeProbability(UPPER_END);
     }
 
+    /** A comparison with a like run has that run's samples too. */
+    private static double errorAlone(KernelTiming row) {
+        return error(row.noise().variance(), 2 * row.noise().degrees());
+    }
+
+    /** Each of the two bears half of their ratio's variance. */
+    private static double errorBesidePartner(KernelTiming row) {
+        return error(
+                row.noiseBesidePartner().variance() / 2,
+                row.noiseBesidePartner().degrees());
+    }
+
+    private static LayerTable table(List<KernelTiming> rows, ToDoubleFunction<KernelTiming> error) {
+        return new LayerTable(rows.stream()
+                .map(row -> new LayerTable.Timing(
+                        row.work().batch(), row.work().context(), row.timeMs() / 1e3, error.applyAsDouble(row)))
+                .toList());
+    }
+
+    private static MeasuredCost.@Nullable Turns turns(List<KernelTiming> rows) {
+        if (rows.stream().anyMatch(row -> row.partnerMsByFork().isEmpty())) {
+            return null;
+        }
+        return new MeasuredCost.Turns(
+                LayerTable.fingerprint(rows.stream().mapToDouble(row -> row.partnerTimeMs() / 1e3)),
+                table(rows, KernelCosts::errorBesidePartner));
+    }
+
     private static MeasuredCost of(KernelResults results, Model model) {
-        Map<KernelCase, List<LayerTable.Timing>> sweeps = layers(results)
+        Map<KernelCase, List<KernelTiming>> sweeps = layers(results)
                 .filter(row -> isLayerOf(model, row.work()))
-                .collect(Collectors.groupingBy(
-                        row -> row.work().at(1, 0),
-                        LinkedHashMap::new,
-                        Collectors.mapping(
-                                row -> new LayerTable.Timing(
-                                        row.work().batch(), row.work().context(), row.timeMs() / 1e3, error(row)),
-                                Collectors.toList())));
+                .collect(Collectors.groupingBy(row -> row.work().at(1, 0), LinkedHashMap::new, Collectors.toList()));
         if (sweeps.isEmpty()) {
             throw new BadInputException("it has no timing of a layer of " + model.name() + ": " + whatItTimes(results)
                     + ". To time one, run 'kneecap kernels --kernel layer --model " + model.name() + "'");
@@ -95,11 +118,13 @@ public final class KernelCosts {
                                 "it times more than one kind of layer (",
                                 "); time one format and one thread count")));
         KernelCase work = sweeps.keySet().iterator().next();
+        List<KernelTiming> rows = Objects.requireNonNull(sweeps.get(work));
         return new MeasuredCost(
                 model,
-                new LayerTable(Objects.requireNonNull(sweeps.get(work))),
+                table(rows, KernelCosts::errorAlone),
                 Words.printable(work.device() + " " + work.sweepName()),
-                results.ceilings(work).orElse(null));
+                results.ceilings(work).orElse(null),
+                turns(rows));
     }
 
     /** The sizes that a layer's shape is given by, apart from the KV block size. */

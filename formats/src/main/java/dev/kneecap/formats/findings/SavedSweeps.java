@@ -53,11 +53,17 @@ public final class SavedSweeps {
 
     private static ObjectNode json(TimingNoise noise) {
         Ceilings ceilings = noise.ceilings();
-        return JsonValues.object()
+        ObjectNode node = JsonValues.object()
                 .put("fingerprint", noise.fingerprint())
                 .set("error", JsonValues.number(noise.error()))
                 .put("gb_per_s", ceilings == null ? null : ceilings.gbPerS())
                 .put("gflop_per_s", ceilings == null ? null : ceilings.gflopPerS());
+        if (noise.partner() != null) {
+            node.putObject("partner")
+                    .put("fingerprint", noise.partner().fingerprint())
+                    .set("error", JsonValues.number(noise.partner().error()));
+        }
+        return node;
     }
 
     private static @Nullable TimingNoise timings(JsonNode node) {
@@ -66,10 +72,16 @@ public final class SavedSweeps {
         }
         Double gbPerS = SavedCurves.optional(node, "gb_per_s");
         Double gflopPerS = SavedCurves.optional(node, "gflop_per_s");
+        JsonNode partner = node.path("partner");
         return new TimingNoise(
                 node.path("fingerprint").stringValue(""),
                 SavedCurves.unbounded(node.path("error"), "error"),
-                gbPerS == null || gflopPerS == null ? null : new Ceilings(gbPerS, gflopPerS));
+                gbPerS == null || gflopPerS == null ? null : new Ceilings(gbPerS, gflopPerS),
+                partner.isObject()
+                        ? new TimingNoise.Partner(
+                                partner.path("fingerprint").stringValue(""),
+                                SavedCurves.unbounded(partner.path("error"), "error"))
+                        : null);
     }
 
     private static ObjectNode json(Trial trial) {

@@ -31,6 +31,9 @@ public final class JmhFile {
     /** On a GPU this is the row's time. JMH's own score is then the host's wait for many calls. */
     public static final String DEVICE_TIME = "device_time";
 
+    /** The times of the build that this one took turns with. */
+    static final String PARTNER_TIME = "partner_time";
+
     /** Some ten thousand rows. */
     private static final long MAX_BYTES = 32 << 20;
 
@@ -116,6 +119,19 @@ public final class JmhFile {
         JsonNode facts = result.path("secondaryMetrics");
         BadInputException.require(!work.onGpu() || facts.has(DEVICE_TIME), "it is for a GPU, but has no device time");
         JsonNode time = work.onGpu() ? facts.path(DEVICE_TIME) : result.path("primaryMetric");
+        return new KernelTiming(
+                work,
+                parameter.apply("implementation"),
+                labels(facts, CODE_PATH),
+                msByFork(time),
+                facts.has(PARTNER_TIME) ? msByFork(facts.path(PARTNER_TIME)) : List.of(),
+                time.path("scoreError").asDouble(Double.NaN),
+                fact(facts, BYTES),
+                fact(facts, FLOPS),
+                work.onGpu() ? Double.NaN : allocated(facts));
+    }
+
+    private static List<List<Double>> msByFork(JsonNode time) {
         BadInputException.require(time.path("scoreUnit").asString("").equals("ms/op"), "its unit is not ms/op");
         List<List<Double>> forks = time.path("rawData")
                 .valueStream()
@@ -128,16 +144,7 @@ public final class JmhFile {
                                 .allMatch(fork ->
                                         !fork.isEmpty() && fork.stream().allMatch(ms -> ms > 0 && Double.isFinite(ms))),
                 "its rawData is not lists of positive times");
-
-        return new KernelTiming(
-                work,
-                parameter.apply("implementation"),
-                labels(facts, CODE_PATH),
-                forks,
-                time.path("scoreError").asDouble(Double.NaN),
-                fact(facts, BYTES),
-                fact(facts, FLOPS),
-                work.onGpu() ? Double.NaN : allocated(facts));
+        return forks;
     }
 
     private static String labels(JsonNode facts, String prefix) {

@@ -44,7 +44,8 @@ public final class KernelJson {
                 .set("changes", array(comparison.changes(), KernelJson::change))
                 .set("dropped", array(comparison.dropped(), KernelJson::work))
                 .set("added", array(comparison.added(), KernelJson::work))
-                .set("machine_change", number(comparison.machineChange()));
+                .set("machine_change", number(comparison.machineChange()))
+                .put("paired", comparison.paired());
         if (limit != null) {
             List<String> failures = comparison.failures(limit);
             ObjectNode gate = document.putObject("gate").put("limit", limit).put("passed", failures.isEmpty());

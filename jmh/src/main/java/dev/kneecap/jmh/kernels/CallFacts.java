@@ -1,11 +1,10 @@
 package dev.kneecap.jmh.kernels;
 
 import dev.kneecap.formats.kernel.JmhFile;
-import dev.kneecap.jmh.kernels.problem.Problem;
-import dev.kneecap.kernels.Team;
-import java.util.Arrays;
+import dev.kneecap.formats.kernel.JmhPair;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import java.util.function.Supplier;
 import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.infra.IterationParams;
 import org.openjdk.jmh.profile.InternalProfiler;
@@ -13,52 +12,16 @@ import org.openjdk.jmh.results.AggregationPolicy;
 import org.openjdk.jmh.results.IterationResult;
 import org.openjdk.jmh.results.ScalarResult;
 
-/**
- * Puts what the timed JVM knows about a call into JMH's results, so that the JSON stands alone. Allocation is counted
- * here because JMH's gc profiler adds JMH's own, which is far from zero when an iteration has only a few calls.
- */
+/** Puts what the timed JVM knows about a call into JMH's results, so that the JSON stands alone. */
 public final class CallFacts implements InternalProfiler {
+    private static final Map<String, String> UNITS = Map.of(
+            JmhFile.BYTES, "B/op", JmhFile.FLOPS, "FLOP/op", JmhFile.ALLOCATED, "B/op", JmhPair.TURN_TIME, "ms/op");
+
     /** JMH makes profilers itself, and runs one benchmark at a time in a JVM. */
-    private static volatile @Nullable Tally current;
+    private static volatile Supplier<Map<String, Double>> source = Map::of;
 
-    /** The benchmark's side. */
-    static final class Tally {
-        private final Problem problem;
-        private final String codePath;
-        private final long[] workers;
-        private long workersAllocated;
-        private long allocated;
-        private long calls;
-
-        private Tally(Problem problem, String codePath) {
-            this.problem = problem;
-            this.codePath = codePath;
-            workers = Thread.getAllStackTraces().keySet().stream()
-                    .filter(thread -> thread.getName().startsWith(Team.THREAD_NAME))
-                    .mapToLong(Thread::threadId)
-                    .toArray();
-        }
-
-        void add(long allocatedBytes) {
-            allocated += allocatedBytes;
-            calls++;
-        }
-
-        private double takeAllocatedPerCall() {
-            long total = Arrays.stream(Rotation.THREADS.getThreadAllocatedBytes(workers))
-                    .sum();
-            double perCall = (double) (allocated + total - workersAllocated) / calls;
-            workersAllocated = total;
-            allocated = 0;
-            calls = 0;
-            return perCall;
-        }
-    }
-
-    static Tally start(Problem problem, String codePath) {
-        Tally tally = new Tally(problem, codePath);
-        current = tally;
-        return tally;
+    static void takeFrom(Supplier<Map<String, Double>> facts) {
+        source = facts;
     }
 
     @Override
@@ -72,18 +35,12 @@ public final class CallFacts implements InternalProfiler {
     @Override
     public List<ScalarResult> afterIteration(
             BenchmarkParams benchmark, IterationParams iteration, IterationResult result) {
-        Tally tally = current;
-        if (tally == null) {
-            return List.of();
-        }
-        return List.of(
-                fact(JmhFile.CODE_PATH + tally.codePath, 1, "#"),
-                fact(JmhFile.BYTES, (double) tally.problem.bytes(), "B/op"),
-                fact(JmhFile.FLOPS, (double) tally.problem.flops(), "FLOP/op"),
-                fact(JmhFile.ALLOCATED, tally.takeAllocatedPerCall(), "B/op"));
-    }
-
-    private static ScalarResult fact(String label, double value, String unit) {
-        return new ScalarResult(label, value, unit, AggregationPolicy.AVG);
+        return source.get().entrySet().stream()
+                .map(fact -> new ScalarResult(
+                        fact.getKey(),
+                        fact.getValue(),
+                        UNITS.getOrDefault(fact.getKey().replace(JmhPair.AGAINST, ""), "#"),
+                        AggregationPolicy.AVG))
+                .toList();
     }
 }

@@ -1,19 +1,10 @@
 package dev.kneecap.jmh.kernels;
 
-import com.sun.management.HotSpotDiagnosticMXBean;
-import dev.kneecap.analysis.Keyed;
-import dev.kneecap.analysis.kernel.KernelCase;
 import dev.kneecap.analysis.kernel.KernelTiming;
-import dev.kneecap.jmh.kernels.ggml.Ggml;
-import dev.kneecap.jmh.kernels.problem.AttentionProblem;
-import dev.kneecap.jmh.kernels.problem.Contender;
-import dev.kneecap.jmh.kernels.problem.Problem;
-import dev.kneecap.kernels.Team;
-import java.lang.foreign.Arena;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
-import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -32,8 +23,8 @@ import org.openjdk.jmh.infra.BenchmarkParams;
 @Fork(jvmArgsAppend = {"--add-modules=jdk.incubator.vector", "--enable-native-access=ALL-UNNAMED"})
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls setUp.
 public class KernelBenchmark {
-    /** The system property that names ggml's folder. */
-    static final String GGML = "kneecap.ggml";
+    /** The system property that names the jar of another build, to take turns with. */
+    static final String AGAINST = "kneecap.against";
 
     @Param("product")
     String kernel;
@@ -60,34 +51,25 @@ public class KernelBenchmark {
     @Param("1")
     int threads;
 
-    private Rotation rotation;
-    private CallFacts.Tally tally;
+    private Runnable work;
 
     @Setup
     public void setUp(BenchmarkParams parameters) {
-        HotSpotDiagnosticMXBean jvm = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
-        if (!Boolean.parseBoolean(jvm.getVMOption("UseFMA").getValue())) {
-            // The JDK would compute each lane with BigDecimal, for hours.
-            throw new IllegalStateException("this processor or JVM has no fused multiply-add, which the kernels need");
+        String against = System.getProperty(AGAINST);
+        if (against == null) {
+            time(new ReadyKernel(parameters::getParam));
+        } else {
+            time(new Turns(KernelBuild.in(Path.of(against)), parameters::getParam, threads));
         }
-        Problem problem = Problem.of(KernelCase.of(parameters::getParam));
-        Implementation code = Keyed.parse(Implementation.class, implementation, "implementation");
-        int copies = Rotation.copies(problem);
-        List<Contender> contenders = switch (code) {
-            case KNEECAP -> List.of(problem.kneecap(new Team(threads), copies, Arena.global()));
-            case SCALAR -> List.of(((AttentionProblem) problem).scalar(copies, Arena.global()));
-            case GGML -> problem.ggml(new Ggml(Path.of(System.getProperty(GGML)), threads), copies);
-        };
-        rotation = Rotation.fastest(contenders, copies);
-        if (code != Implementation.GGML) {
-            rotation.settle();
-        }
-        rotation.verify(problem, batch, code.tolerance);
-        tally = CallFacts.start(problem, rotation.contender.codePath());
+    }
+
+    private <T extends Runnable & Supplier<Map<String, Double>>> void time(T timed) {
+        work = timed;
+        CallFacts.takeFrom(timed);
     }
 
     @Benchmark
     public void call() {
-        tally.add(rotation.call());
+        work.run();
     }
 }

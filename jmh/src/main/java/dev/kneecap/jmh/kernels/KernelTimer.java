@@ -4,6 +4,7 @@ import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.kernel.KernelCase;
 import dev.kneecap.analysis.kernel.KernelResults;
 import dev.kneecap.formats.kernel.JmhFile;
+import dev.kneecap.formats.kernel.JmhPair;
 import dev.kneecap.jmh.kernels.cuda.DeviceFacts;
 import dev.kneecap.jmh.kernels.cuda.GpuBenchmark;
 import dev.kneecap.jmh.kernels.cuda.GpuCheck;
@@ -39,12 +40,14 @@ import org.openjdk.jmh.runner.options.VerboseMode;
  * @param quick whether to take fewer and shorter iterations
  * @param jvmArgs options for the timed JVMs, which inherit none from this one
  * @param ggml the folder of ggml's libraries, to time it on the same cases
+ * @param against a jar of another build of the kernels, which takes turns with this one in each JVM
  */
 public record KernelTimer(
         boolean quick,
         int forks,
         List<String> jvmArgs,
-        @Nullable Path ggml) {
+        @Nullable Path ggml,
+        @Nullable Path against) {
     /** The scalar baseline is some twenty times slower, so it takes only the small cases. */
     private static final int MAX_SCALAR_TOKENS = 4096;
 
@@ -57,17 +60,20 @@ public record KernelTimer(
         if (ggml != null) {
             GgmlLibrary.check(ggml);
         }
+        if (against != null) {
+            var _ = KernelBuild.in(against);
+        }
     }
 
     /**
      * Times each case and then its baselines, so that a ratio is from the same few seconds. Throws if a result is wrong.
      *
      * @param progress told what is about to be timed
-     * @param saved given JMH's JSON for all the rows so far, after each
+     * @param saved given JMH's JSON for all the rows so far, after each; with {@code against}, as {@link JmhPair} takes it
      */
     public KernelResults time(List<KernelCase> cases, Consumer<String> progress, Consumer<byte[]> saved) {
         if (cases.stream().anyMatch(KernelCase::onGpu)) {
-            BadInputException.require(ggml == null, "--ggml is for --device cpu");
+            BadInputException.require(ggml == null && against == null, "--ggml and --against are for --device cpu");
             GpuCheck.ready(cases);
         }
         List<RunResult> results = new ArrayList<>();
@@ -79,7 +85,7 @@ public record KernelTimer(
                 saved.accept(json(results));
             }
         }
-        return JmhFile.parse(json(results));
+        return JmhFile.parse(JmhPair.own(json(results)));
     }
 
     private List<Implementation> implementations(KernelCase work) {
@@ -106,7 +112,12 @@ public record KernelTimer(
         // machine's drift.
         args.addAll(work.isCeiling() ? List.of() : jvmArgs);
         if (ggml != null && implementation == Implementation.GGML) {
-            args.add("-D" + KernelBenchmark.GGML + "=" + ggml.toAbsolutePath());
+            args.add("-D" + ReadyKernel.GGML + "=" + ggml.toAbsolutePath());
+        }
+        int builds = 1;
+        if (against != null && implementation == Implementation.KNEECAP && !work.isCeiling()) {
+            args.add("-D" + KernelBenchmark.AGAINST + "=" + against.toAbsolutePath());
+            builds = 2;
         }
         ChainedOptionsBuilder options = new OptionsBuilder()
                 .include(Pattern.quote((work.onGpu() ? GpuBenchmark.class : KernelBenchmark.class).getName() + "."))
@@ -116,9 +127,9 @@ public record KernelTimer(
                 .jvmArgs(args.toArray(String[]::new))
                 // With no core to spare, the JIT's own threads slow a team until they are done.
                 .warmupIterations(work.threads() > 1 ? 12 : 2)
-                .warmupTime(TimeValue.milliseconds(100))
+                .warmupTime(TimeValue.milliseconds(builds * 100L))
                 .measurementIterations(quick ? 5 : 10)
-                .measurementTime(TimeValue.milliseconds(quick ? 60 : 100))
+                .measurementTime(TimeValue.milliseconds(builds * (quick ? 60L : 100L)))
                 .shouldFailOnError(true);
         work.parameters().forEach(options::param);
         return options.build();

@@ -60,7 +60,7 @@ class ProblemsTest {
     @ParameterizedTest
     @MethodSource("cases")
     void everyPathOfGgmlGivesTheReferencesResult(KernelCase work) {
-        String folder = System.getProperty(KernelBenchmark.GGML, "");
+        String folder = System.getProperty(ReadyKernel.GGML, "");
         assumeTrue(!folder.isBlank(), "no ggml");
         Problem problem = Problem.of(work);
         List<Contender> paths = problem.ggml(new Ggml(Path.of(folder), 1), 2);

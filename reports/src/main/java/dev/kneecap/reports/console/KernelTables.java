@@ -68,8 +68,12 @@ public final class KernelTables {
         StringBuilder text = new StringBuilder(counts.entrySet().stream()
                 .map(count -> count.getValue() + " " + count.getKey().key().replace('_', ' '))
                 .collect(Collectors.joining(", ", "Kernels: ", ".\n")));
-        text.append("The machine's own ceilings differ by " + percent(comparison.machineChange())
-                + ", which widens each interval.\n");
+        if (comparison.paired()) {
+            text.append("The two builds took turns in each JVM, so what slowed both is left out.\n");
+        } else {
+            text.append("The machine's own ceilings differ by " + percent(comparison.machineChange())
+                    + ", which widens each interval.\n");
+        }
         if (comparison.changes().stream()
                 .anyMatch(change -> Math.min(
                                 change.before().msByFork().size(),

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 import org.apache.commons.math3.stat.StatUtils;
 
 /**
@@ -124,10 +125,13 @@ public final class LayerTable {
         return Double.isNaN(worst) ? Double.POSITIVE_INFINITY : worst;
     }
 
-    /** The same for the same times. */
     public String fingerprint() {
-        return Integer.toHexString(Arrays.hashCode(
-                timings.stream().mapToDouble(Timing::seconds).sorted().toArray()));
+        return fingerprint(timings.stream().mapToDouble(Timing::seconds));
+    }
+
+    /** The same for the same times. */
+    public static String fingerprint(DoubleStream seconds) {
+        return Integer.toHexString(Arrays.hashCode(seconds.sorted().toArray()));
     }
 
     public double secondsPerContextToken() {

@@ -12,15 +12,29 @@ import org.jspecify.annotations.Nullable;
  *
  * @param source says what was timed
  * @param ceilings of the machine that it was timed on, if they were measured
+ * @param turns null unless the layer took turns with another build's
  */
 public record MeasuredCost(
         Model model,
         LayerTable layer,
         String source,
-        @Nullable Ceilings ceilings) implements StepCost {
-    /** For sequences of this mean context, and for their prompts, which start with none. */
+        @Nullable Ceilings ceilings,
+        @Nullable Turns turns) implements StepCost {
+    /** Its table has the layer's own times, with only the errors that the partner does not share. */
+    public record Turns(String partnerFingerprint, LayerTable beside) {}
+
+    /** For sequences of this mean context. */
     public TimingNoise noise(double context) {
-        return new TimingNoise(layer.fingerprint(), Math.max(layer.error(0), layer.error(context)), ceilings);
+        return new TimingNoise(
+                layer.fingerprint(),
+                error(layer, context),
+                ceilings,
+                turns == null ? null : new TimingNoise.Partner(turns.partnerFingerprint, error(turns.beside, context)));
+    }
+
+    /** Their prompts start with no context. */
+    private static double error(LayerTable table, double context) {
+        return Math.max(table.error(0), table.error(context));
     }
 
     @Override

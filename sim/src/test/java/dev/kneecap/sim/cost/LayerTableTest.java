@@ -32,7 +32,7 @@ class LayerTableTest {
 
     @Test
     void aStepIsEveryLayerAndTheHead() {
-        var cost = new MeasuredCost(Catalogue.model("llama-3.1-8b"), table, "", null);
+        var cost = new MeasuredCost(Catalogue.model("llama-3.1-8b"), table, "", null, null);
         double head = 128_256.0 * 4096 / 218_103_808;
         assertThat(cost.seconds(Step.decoding(8, 8000))).isCloseTo(32 * 0.048 + head * 0.04, within(1e-9));
         assertThat(cost.seconds(new Step(0, 0, 100, 5050, 0))).isCloseTo(32 * (0.5 + 0.00505), within(1e-9));

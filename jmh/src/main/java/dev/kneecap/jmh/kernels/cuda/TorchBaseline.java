@@ -67,6 +67,7 @@ public final class TorchBaseline {
                 result.required("implementation").asString(),
                 result.required("path").asString(),
                 List.of(ms),
+                List.of(),
                 new ListStatistics(ms.stream().mapToDouble(each -> each).toArray()).getMeanErrorAt(0.999),
                 (double) problem.bytes(),
                 (double) problem.flops(),
