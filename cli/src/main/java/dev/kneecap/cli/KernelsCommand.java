@@ -45,6 +45,7 @@ import tools.jackson.databind.node.ObjectNode;
             "  kneecap kernels --quick",
             "  kneecap kernels --kernel product --format q4_0 --batch 1,8 --threads 1,4",
             "  kneecap kernels --kernel attention --shape heads=28,kv_heads=4 --ggml DIR",
+            "  kneecap kernels --kernel layer --batch 1,8 --against before.jar",
             "  kneecap kernels --device cuda --torch python3",
             "  kneecap kernels --kernel layer --output layer.json",
             "  kneecap run --backend kind=sim,kernels=layer.json"

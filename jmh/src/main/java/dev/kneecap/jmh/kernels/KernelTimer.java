@@ -54,6 +54,9 @@ public record KernelTimer(
     /** A layer calls its small kernels a few times a step, and would wait minutes for the JIT to notice them. */
     private static final List<String> BASE_ARGS = List.of("-XX:+UseSerialGC", "-XX:CompileThresholdScaling=0.05");
 
+    /** Two builds share an iteration, and are set up for far longer than they are timed. */
+    private static final int PAIR_STRETCH = 4;
+
     public KernelTimer {
         BadInputException.require(forks >= 1, "forks must be at least 1, not " + forks);
         jvmArgs = List.copyOf(jvmArgs);
@@ -114,10 +117,10 @@ public record KernelTimer(
         if (ggml != null && implementation == Implementation.GGML) {
             args.add("-D" + ReadyKernel.GGML + "=" + ggml.toAbsolutePath());
         }
-        int builds = 1;
+        int stretch = 1;
         if (against != null && implementation == Implementation.KNEECAP && !work.isCeiling()) {
             args.add("-D" + KernelBenchmark.AGAINST + "=" + against.toAbsolutePath());
-            builds = 2;
+            stretch = PAIR_STRETCH;
         }
         ChainedOptionsBuilder options = new OptionsBuilder()
                 .include(Pattern.quote((work.onGpu() ? GpuBenchmark.class : KernelBenchmark.class).getName() + "."))
@@ -127,9 +130,9 @@ public record KernelTimer(
                 .jvmArgs(args.toArray(String[]::new))
                 // With no core to spare, the JIT's own threads slow a team until they are done.
                 .warmupIterations(work.threads() > 1 ? 12 : 2)
-                .warmupTime(TimeValue.milliseconds(builds * 100L))
+                .warmupTime(TimeValue.milliseconds(100))
                 .measurementIterations(quick ? 5 : 10)
-                .measurementTime(TimeValue.milliseconds(builds * (quick ? 60L : 100L)))
+                .measurementTime(TimeValue.milliseconds(stretch * (quick ? 60L : 100L)))
                 .shouldFailOnError(true);
         work.parameters().forEach(options::param);
         return options.build();

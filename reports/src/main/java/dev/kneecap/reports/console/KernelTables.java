@@ -73,6 +73,11 @@ public final class KernelTables {
         } else {
             text.append("The machine's own ceilings differ by " + percent(comparison.machineChange())
                     + ", which widens each interval.\n");
+            if (comparison.changes().stream()
+                    .anyMatch(change ->
+                            !change.after().work().onGpu() && change.verdict() == KernelChange.Verdict.WITHIN_NOISE)) {
+                text.append("Between two builds, 'kneecap kernels --against' shows smaller changes.\n");
+            }
         }
         if (comparison.changes().stream()
                 .anyMatch(change -> Math.min(
