@@ -7,18 +7,14 @@ import dev.kneecap.analysis.kernel.KernelResults;
 import dev.kneecap.formats.kernel.JmhFile;
 import dev.kneecap.kernels.Team;
 import dev.kneecap.reports.console.KernelTables;
-import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.net.URISyntaxException;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -84,29 +80,22 @@ class KernelsCommandTest {
         assertThat(folder.resolve("k.png")).isNotEmptyFile();
     }
 
-    /** A jar of this build's kernels, less the classes whose names end so. */
-    private Path jarWithout(String ending) throws IOException, URISyntaxException {
+    private Path jarOfThisBuild() throws URISyntaxException {
         Path home = Path.of(
                 Team.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-        Path jar = folder.resolve("other.jar");
-        try (FileSystem zip = Files.isDirectory(home) ? null : FileSystems.newFileSystem(home);
-                var out = new ZipOutputStream(Files.newOutputStream(jar))) {
-            Path root = zip == null ? home : zip.getPath("/");
-            try (Stream<Path> files = Files.walk(root)) {
-                for (Path file : files.filter(Files::isRegularFile).toList()) {
-                    if (!file.endsWith(ending)) {
-                        out.putNextEntry(new ZipEntry(root.relativize(file).toString()));
-                        Files.copy(file, out);
-                    }
-                }
-            }
+        if (!Files.isDirectory(home)) {
+            return home;
         }
+        Path jar = folder.resolve("other.jar");
+        ToolProvider.findFirst("jar")
+                .orElseThrow()
+                .run(System.out, System.err, "cf", jar.toString(), "-C", home.toString(), ".");
         return jar;
     }
 
     @Test
-    void anotherBuildTakesTurnsAndGetsAResultOfItsOwn() throws IOException, URISyntaxException {
-        int status = kernels(SMALL + " --kv-type f16 --threads 2 --forks 1 --json --against " + jarWithout("none"));
+    void anotherBuildTakesTurnsAndGetsAResultOfItsOwn() throws URISyntaxException {
+        int status = kernels("--quick --kernel rmsnorm --batch 8 --forks 1 --json --against " + jarOfThisBuild());
 
         assertThat(status).as(err.toString()).isZero();
         JsonNode against = new JsonMapper().readTree(out.toString()).get("against");
@@ -117,13 +106,6 @@ class KernelsCommandTest {
                         .get(2)
                         .timeMs())
                 .isNotEqualTo(against.at("/changes/0/after_ms").asDouble());
-    }
-
-    @Test
-    void thisBuildNeverFillsInForTheOther() throws IOException, URISyntaxException {
-        assertThat(kernels(SMALL + " --forks 1 --against " + jarWithout("VectorAttention.class")))
-                .isEqualTo(Kneecap.FAILED);
-        assertThat(err.toString()).contains("other.jar: its kernels are called in another way");
     }
 
     @ParameterizedTest

@@ -98,7 +98,8 @@ class ManualTest {
                     + " --max-total-seconds 4";
         }
         if (command.startsWith("plan")) {
-            return command.replaceAll("--max-num-\\S+ +\\S+", "") + " --max-num-seqs 128 --max-num-batched-tokens 2048";
+            return command.replaceAll("--max-num-\\S+ +\\S+", "").replaceAll("--demand \\d+", "--demand 1")
+                    + " --max-num-seqs 128 --max-num-batched-tokens 2048";
         }
         return command.startsWith("validate") ? command + " --trials 1" : command;
     }
