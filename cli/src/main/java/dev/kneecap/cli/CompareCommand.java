@@ -11,6 +11,7 @@ import dev.kneecap.formats.kernel.KernelJson;
 import dev.kneecap.reports.console.ComparisonSummary;
 import dev.kneecap.reports.console.KernelTables;
 import dev.kneecap.reports.words.Words;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -74,11 +75,17 @@ final class CompareCommand implements Callable<Integer> {
 
     /** Prints the comparison, and returns why the gate did not hold. */
     private List<String> kernels(@Nullable Double limit) {
+        BadInputException.require(
+                JmhFile.recognises(before) == JmhFile.recognises(after)
+                        || !Files.exists(before)
+                        || !Files.exists(after),
+                (JmhFile.recognises(before) ? after : before)
+                        + ": not the JMH JSON that 'kneecap kernels' writes, as the other file is; compare two of a kind");
         KernelComparison comparison = KernelComparison.of(JmhFile.read(before), JmhFile.read(after));
         print(
                 json
                         ? KernelJson.comparison(comparison, limit).toPrettyString() + "\n"
-                        : KernelTables.comparison(comparison));
+                        : KernelTables.comparison(comparison, before.toString(), after.toString()));
         return limit == null ? List.of() : comparison.failures(limit);
     }
 

@@ -240,7 +240,10 @@ final class KernelsCommand implements Callable<Integer> {
             out.print(document.toPrettyString() + "\n");
         } else {
             out.print(KernelTables.results(results, knees));
-            out.print(comparison == null ? "" : "\n" + KernelTables.comparison(comparison));
+            out.print(
+                    comparison == null
+                            ? ""
+                            : "\n" + KernelTables.comparison(comparison, String.valueOf(against), "this build"));
         }
         out.flush();
     }

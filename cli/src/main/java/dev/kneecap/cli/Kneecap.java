@@ -107,7 +107,7 @@ public final class Kneecap {
             String first = unmatched.getUnmatched().getFirst();
             message = first.startsWith("-") || command.getParent() == null
                     ? "'" + first.replaceFirst("(?s)=.*", "") + "' is not a supported option or command"
-                    : "an argument belongs to no option; is a value with spaces missing its quotes?";
+                    : "there is an argument too many: a second file, or a value with spaces and no quotes";
             if (first.matches("--target(=.*)?")) {
                 message += "; use --backend target=URL, or 'kneecap benchmark'";
             }

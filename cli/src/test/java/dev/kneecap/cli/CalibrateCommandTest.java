@@ -85,7 +85,7 @@ class CalibrateCommandTest {
                 .isBetween(38.0, 56.0);
         assertThat(inside.err()).doesNotContain("outside");
         assertThat(run("kind=sim,calibration=" + file, "64").err())
-                .contains("outside the calibration's data, at concurrency 64: larger batches");
+                .contains("not supported by the calibration, at concurrency 64: larger batches");
         assertThat(run("kind=sim,gpu=h100,calibration=" + file, "16").err()).contains("another server");
         assertThat(SimBackend.parse("kind=sim,calibration=" + file)
                         .deployment()

@@ -98,6 +98,7 @@ class KernelsCommandTest {
         int status = kernels("--quick --kernel rmsnorm --batch 8 --forks 1 --json --against " + jarOfThisBuild());
 
         assertThat(status).as(err.toString()).isZero();
+        assertThat(err.toString()).contains("has the same code as this build");
         JsonNode against = new JsonMapper().readTree(out.toString()).get("against");
         assertThat(against.get("paired").asBoolean()).isTrue();
         assertThat(against.at("/changes/0/before_ms").asDouble())

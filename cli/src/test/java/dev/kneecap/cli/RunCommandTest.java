@@ -223,6 +223,20 @@ class RunCommandTest {
                 .doesNotContain("Nothing queued", "knee is", "Extend");
     }
 
+    @ParameterizedTest
+    @CsvSource({"195ms, true", "40ms, false"})
+    void aMissSaysIfItIsWithinItsNoise(String limit, boolean narrow) {
+        String out = Invocation.in(
+                        folder,
+                        "run --output console --backend kind=sim,gpu=l40s,max_num_seqs=8 --data prompt_tokens=128,output_tokens=32,output_tokens_stdev=8 --profile kind=poisson,rate=6 --constraint kind=max_duration,seconds=90 --slo ttft_p95="
+                                + limit)
+                .out()
+                .replaceAll("\\s+", " ");
+
+        assertThat(out).contains("no load met the SLO");
+        assertThat(out.contains("That miss is within its noise")).isEqualTo(narrow);
+    }
+
     @Test
     void theFrontEndDelaysOnlyTheFirstTokenAndCanBeLeftOut() {
         String line = "run --json --output console --profile kind=concurrent,streams=1 --backend kind=sim,front_end=";

@@ -61,7 +61,7 @@ public record Change(
         NOISE_UNKNOWN,
         /** One of the results lacks the figure. */
         MISSING,
-        /** Both have the knee, but one or both only as a bound. */
+        /** Both have the figure only as a bound, or one has a knee only so. */
         ONLY_BOUNDED
     }
 
@@ -75,6 +75,11 @@ public record Change(
     public Verdict verdict(double falseAlarm) {
         if (Double.isNaN(difference.change())) {
             return before == null || after == null ? Verdict.MISSING : Verdict.ONLY_BOUNDED;
+        }
+        if (bounds.before() != KneeStatus.OK
+                && bounds.after() != KneeStatus.OK
+                && !difference.equals(Difference.NONE)) {
+            return Verdict.ONLY_BOUNDED;
         }
         if (!difference.hasInterval()) {
             return Verdict.NOISE_UNKNOWN;

@@ -3,6 +3,7 @@ package dev.kneecap.analysis.findings;
 import dev.kneecap.analysis.curve.Curve;
 import dev.kneecap.analysis.curve.OperatingPoint;
 import dev.kneecap.analysis.curve.Slo;
+import dev.kneecap.analysis.knee.Interval;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -34,6 +35,17 @@ public record NearestMiss(OperatingPoint point, List<Slo> broken) {
 
     public double latencyMs(Slo slo) {
         return latencyMs(point, slo);
+    }
+
+    /** The low end of that latency's 90% interval. */
+    private double leastMs(Slo slo) {
+        return latencyMs(slo)
+                - Interval.STANDARD_ERRORS * point.latencyErrorsMs().getOrDefault(slo.latency(), 0.0);
+    }
+
+    /** Whether the load was sustained, and every broken promise may have been broken by chance. */
+    public boolean isWithinNoise() {
+        return point.caveats().isEmpty() && broken.stream().allMatch(slo -> leastMs(slo) <= slo.limitMs());
     }
 
     private static double latencyMs(OperatingPoint point, Slo slo) {

@@ -55,7 +55,7 @@ public record KernelComparison(
                                 .map(change -> change.after().work().name()
                                         + (change.least() > limit
                                                 ? " is slower beyond the limit"
-                                                : " is too noisy to decide")),
+                                                : " is too noisy to decide; time it with more --forks")),
                         dropped.stream().map(work -> work.name() + " was not timed again"))
                 .toList();
     }

@@ -72,8 +72,8 @@ public final class Run {
                     : prober.halt().orElse(null);
             RunReport report = report(target, conclusion, halt, true);
             save(report);
-            doubtedLoads.forEach((doubt, loads) ->
-                    listener.warning("outside the calibration's data, at " + String.join(", ", loads) + ": " + doubt));
+            doubtedLoads.forEach((doubt, loads) -> listener.warning(
+                    "not supported by the calibration, at " + String.join(", ", loads) + ": " + doubt));
             if (report.timings() != null) {
                 listener.warning(
                         "these intervals take the kernel timings as exact, though a step's time is uncertain by "

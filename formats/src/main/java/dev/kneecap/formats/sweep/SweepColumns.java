@@ -80,7 +80,8 @@ final class SweepColumns {
         String mapped = keyByRole.isEmpty() ? "" : ", with the mapped columns " + String.join(", ", keyByRole.values());
         return new Table.Expected(
                 "a known tool's results, or a column 'load' (or one of 'concurrency' and 'request_rate') and any of output_tokens_per_s, ttft_ms, tpot_ms and e2e_ms (or other headers"
-                        + " mapped to them with --column)" + mapped,
+                        + " mapped to them, as in --column output_tokens_per_s=Throughput --column e2e_p95_ms=Latency)"
+                        + mapped,
                 header -> header.has(loadKey(header))
                         && keyByRole.values().stream().allMatch(header::has)
                         && roles(header).anyMatch(role -> role.equals(THROUGHPUT) || LatencyColumn.of(role) != null),

@@ -4,11 +4,15 @@ import dev.kneecap.analysis.BadInputException;
 import dev.kneecap.analysis.kernel.KernelCase;
 import dev.kneecap.kernels.Team;
 import java.io.IOException;
+import java.io.InputStream;
 import java.lang.reflect.InvocationTargetException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.function.UnaryOperator;
+import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
 /** One build of the kernels module, loaded apart from every other so that the JIT compiles each on its own. */
@@ -18,12 +22,34 @@ record KernelBuild(String name, URL classes) {
     }
 
     static KernelBuild in(Path jar) {
+        BadInputException.require(Files.exists(jar), jar + ": no such file");
         String what = jar + " is not a jar of Kneecap's kernels; scripts/build-kernels makes one";
         try (var zip = new ZipFile(jar.toFile())) {
             BadInputException.require(zip.getEntry(Team.class.getName().replace('.', '/') + ".class") != null, what);
             return new KernelBuild(jar.toString(), jar.toUri().toURL());
         } catch (IOException e) {
             throw new BadInputException(what, e);
+        }
+    }
+
+    /** Whether each of the jar's classes is in this build, byte for byte. */
+    static boolean isOwn(Path jar) {
+        try (var zip = new ZipFile(jar.toFile())) {
+            for (ZipEntry entry : zip.stream()
+                    .filter(each -> each.getName().endsWith(".class"))
+                    .toList()) {
+                try (InputStream own = Team.class.getResourceAsStream("/" + entry.getName())) {
+                    if (own == null
+                            || !Arrays.equals(
+                                    own.readAllBytes(),
+                                    zip.getInputStream(entry).readAllBytes())) {
+                        return false;
+                    }
+                }
+            }
+            return true;
+        } catch (IOException e) {
+            throw new BadInputException(jar + " cannot be read: " + e.getMessage(), e);
         }
     }
 

@@ -16,6 +16,7 @@ import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -79,16 +80,29 @@ public record KernelTimer(
             BadInputException.require(ggml == null && against == null, "--ggml and --against are for --device cpu");
             GpuCheck.ready(cases);
         }
+        if (against != null && KernelBuild.isOwn(against)) {
+            progress.accept("Note: " + against + " has the same code as this build, so this run shows only noise.");
+        }
         List<RunResult> results = new ArrayList<>();
+        var rowSeconds = new DoubleSummaryStatistics();
         for (int i = 0; i < cases.size(); i++) {
             KernelCase work = cases.get(i);
-            progress.accept("Timing " + work.name() + " (" + (i + 1) + " of " + cases.size() + ")...");
+            progress.accept("Timing " + work.name() + " (" + (i + 1) + " of " + cases.size()
+                    + timeLeft(rowSeconds.getAverage() * (cases.size() - i)) + ")...");
+            long start = System.nanoTime();
             for (Implementation implementation : implementations(work)) {
                 results.add(run(options(work, implementation)));
                 saved.accept(json(results));
             }
+            if (!work.isCeiling()) {
+                rowSeconds.accept((System.nanoTime() - start) / 1e9);
+            }
         }
         return JmhFile.parse(JmhPair.own(json(results)));
+    }
+
+    private static String timeLeft(double seconds) {
+        return seconds < 90 ? "" : ", about " + Math.round(seconds / 60) + " minutes left";
     }
 
     private List<Implementation> implementations(KernelCase work) {

@@ -60,7 +60,7 @@ public final class Answers {
     private String capacityAndLimit() {
         Capacity capacity = findings.capacity().value();
         return capacity == null
-                ? none(noCapacity(findings))
+                ? none(noCapacity(findings)) + narrowMiss()
                 : capacity(capacity, findings.isCapacityALowerBound()) + limit(capacity);
     }
 
@@ -178,6 +178,15 @@ public final class Answers {
                 .orElse("");
     }
 
+    private String narrowMiss() {
+        return NearestMiss.of(findings)
+                .filter(NearestMiss::isWithinNoise)
+                .map(miss ->
+                        " That miss is within its noise, so it does not show that the load is too high. Measure for"
+                                + " longer, or with another --seed: the same one sends the same requests again.")
+                .orElse("");
+    }
+
     public static String ninetyPercent(Interval interval) {
         return "(90% interval " + number(interval.low()) + " to " + number(interval.high()) + ")";
     }
@@ -186,7 +195,10 @@ public final class Answers {
         PowerKnee power = findings.power();
         Position at = power.position();
         if (at == null) {
-            return none(power.reason());
+            boolean hasAnother = findings.latency().value() == null
+                    && curve.points().stream()
+                            .anyMatch(point -> !point.latenciesMs().isEmpty());
+            return none(power.reason()) + (hasAnother ? " Choose one with --latency." : "");
         }
         Double interpolated = power.interpolated();
         return load(at.load()) + " is the best trade of throughput for " + Words.latency(findings.shownLatency()) + ": "

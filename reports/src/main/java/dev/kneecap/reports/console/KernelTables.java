@@ -54,7 +54,7 @@ public final class KernelTables {
         return "Ceiling: " + place(row.work()) + " " + rate + error + ".\n";
     }
 
-    public static String comparison(KernelComparison comparison) {
+    public static String comparison(KernelComparison comparison, String before, String after) {
         Function<KernelChange, KernelCase> work = change -> change.after().work();
         TextTable<KernelChange> table = cases(work)
                 .right("before ms", change -> Words.number(change.before().timeMs()))
@@ -68,6 +68,7 @@ public final class KernelTables {
         StringBuilder text = new StringBuilder(counts.entrySet().stream()
                 .map(count -> count.getValue() + " " + count.getKey().key().replace('_', ' '))
                 .collect(Collectors.joining(", ", "Kernels: ", ".\n")));
+        text.append("Before is " + Words.printable(before) + ", and after is " + Words.printable(after) + ".\n");
         if (comparison.paired()) {
             text.append("The two builds took turns in each JVM, so what slowed both is left out.\n");
         } else {

@@ -54,7 +54,8 @@ public final class PlanText {
             text.append("\nCheapest on each kind of hardware\n" + table(plan, plan.byHardware()));
         }
         boolean marked = plan.offers().stream().anyMatch(each -> !each.outside().isEmpty());
-        return text.append(marked ? "  * outside the calibration's data\n" : "").toString();
+        return text.append(marked ? "  * not supported by the calibration\n" : "")
+                .toString();
     }
 
     private static Map<String, String> answers(Planned plan) {
@@ -62,7 +63,7 @@ public final class PlanText {
         var lines = new LinkedHashMap<String, String>();
         lines.put("SLO", slos(demand.slos()) + ", with Poisson arrivals.");
         if (plan.single() != null) {
-            lines.put("One replica", "It " + holds(plan.single()));
+            lines.put("One replica", "It " + holds(plan.single(), List.of()));
             Estimate measured = plan.subject().measuredLimit();
             if (measured != null && measured.interval() != null) {
                 lines.put(
@@ -71,7 +72,7 @@ public final class PlanText {
                                 + Answers.ninetyPercent(measured.interval())
                                 + (measured.interval().high() < plan.single().surely()
                                         ? ", which is lower: measure again, for longer, before you rely on this plan."
-                                        : ". The fit replays their very arrivals, which takes out most of their luck."));
+                                        : ". Go by the fit: it replays their very arrivals, which takes out most of their luck."));
             }
         }
         Planned.Multiple multiple = plan.subject().multiple();
@@ -106,12 +107,16 @@ public final class PlanText {
             lines.put(
                     "Headroom",
                     "With " + choice.offer().replicas() + ", " + headroom(plan, choice) + ": that "
-                            + holds(choice.ceiling()));
+                            + holds(
+                                    choice.ceiling(),
+                                    plan.single() == null
+                                            ? List.of()
+                                            : plan.single().outside()));
             List<String> unsaid = choice.offer().outside().stream()
                     .filter(doubt -> !choice.ceiling().outside().contains(doubt))
                     .toList();
             if (!unsaid.isEmpty()) {
-                lines.put("Caution", "At the demand this is outside the calibration's data: " + reasons(unsaid));
+                lines.put("Caution", "The calibration does not support this at the demand: " + reasons(unsaid));
             }
         }
         if (!plan.subject().notes().isEmpty()) {
@@ -137,13 +142,14 @@ public final class PlanText {
                         : " at the low end, " + percent(plan.headroom(choice)) + " by the estimate");
     }
 
-    private static String holds(Ceiling ceiling) {
+    private static String holds(Ceiling ceiling, List<String> alreadySaid) {
         Interval interval = ceiling.interval();
         String rate = Words.number(ceiling.surely()) + " requests/s";
         String estimate = Words.number(ceiling.requestsPerSecond());
         String outside = ceiling.outside().isEmpty()
                 ? ""
-                : " That rate is outside the calibration's data: " + reasons(ceiling.outside());
+                : " The calibration does not support that rate"
+                        + (ceiling.outside().equals(alreadySaid) ? " either." : ": " + reasons(ceiling.outside()));
         if (ceiling.limit() == Ceiling.Limit.MEASUREMENTS) {
             return "holds " + rate + " or more" + (interval == null ? "" : " (estimate " + estimate + " or more)")
                     + ". Beyond that, " + ceiling.limit().description() + "." + outside;
@@ -210,7 +216,10 @@ public final class PlanText {
             return " The measurements leave it open whether any number keeps the SLO.";
         }
         return sure.getAsLong() == choice.offer().replicas()
-                ? " That is enough at the low end of the interval too."
+                ? " That is enough at the low end of the interval too"
+                        + (choice.ceiling().outside().isEmpty()
+                                ? "."
+                                : ", but the interval leaves out the doubts below.")
                 : " That is by the estimate; to be sure, take " + sure.getAsLong()
                         + ", which the low end of the interval needs.";
     }

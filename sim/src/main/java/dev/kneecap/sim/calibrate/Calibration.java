@@ -8,6 +8,7 @@ import dev.kneecap.sim.cost.Placement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * What a fit leaves besides its terms.
@@ -39,7 +40,11 @@ public record Calibration(
             doubts.addFirst("another server than the %s with %s that was measured"
                     .formatted(placement.description(), engine.name()));
         }
-        missed.forEach(figure -> doubts.add("the fit did not reproduce the measured " + figure.key()));
+        if (!missed.isEmpty()) {
+            doubts.add("the fit did not reproduce the measured "
+                    + missed.stream().map(Figure::key).collect(Collectors.joining(" and "))
+                    + " ('kneecap calibrate' shows by how much; a server whose speed drifts is one cause)");
+        }
         return doubts;
     }
 
