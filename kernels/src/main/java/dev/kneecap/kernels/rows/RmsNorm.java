@@ -48,7 +48,7 @@ public final class RmsNorm extends RowKernel {
         FloatVector sum = FloatVector.zero(FLOATS);
         for (int i = 0; i < width; i += COUNT) {
             FloatVector x = FloatVector.fromMemorySegment(FLOATS, row, (long) i * Float.BYTES, ORDER);
-            sum = sum.add(x.mul(x));
+            sum = x.mul(x).add(sum);
         }
         return sum.reduceLanes(VectorOperators.ADD);
     }

@@ -182,7 +182,8 @@ public final class Scratch {
                     .fma(x, FloatVector.broadcast(FLOATS, 1f));
             FloatVector power = series.mul(whole.mul(gain)).blend(0f, exponent.lt(LEAST_EXPONENT));
             power.intoMemorySegment(MEMORY, at, ORDER);
-            sum = sum.add(power);
+            // The JIT cannot always tell the class of a vector that a loop carries, and then boxes for a call on it.
+            sum = power.add(sum);
         }
         Reference.reachabilityFence(this);
         return sum.reduceLanes(VectorOperators.ADD);
