@@ -7,7 +7,9 @@ import dev.kneecap.load.serve.SimulatedEndpoint;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -26,6 +28,8 @@ class ManualTest {
     /** These need a GPU, a fixed port or minutes of timing, and have tests of their own. Here they are only parsed. */
     private static final Pattern PARSED_ONLY =
             Pattern.compile("^(kernels|serve|reference)\\b|kernels=|layer.json|served.json");
+
+    private static final Set<String> RUN = new HashSet<>();
 
     private static SimulatedEndpoint server;
 
@@ -64,7 +68,7 @@ class ManualTest {
             writeFilesThatUsersHave();
         }
         for (String command : commands) {
-            if (PARSED_ONLY.matcher(command).find()) {
+            if (PARSED_ONLY.matcher(command).find() || isSlowAndWasRun(command)) {
                 String[] words = Subprocess.words(command).toArray(String[]::new);
                 assertThat(Kneecap.commandLine(words).parseArgs(words).hasSubcommand())
                         .as(command)
@@ -86,6 +90,11 @@ class ManualTest {
                         .results())
                 .allSatisfy(
                         link -> assertThat(page.resolveSibling(link.group(1))).exists());
+    }
+
+    /** The README repeats the manual. These commands write nothing that a later one reads. */
+    private static boolean isSlowAndWasRun(String command) {
+        return command.matches("(plan|validate) .*") && !RUN.add(command);
     }
 
     private static String local(String command) {

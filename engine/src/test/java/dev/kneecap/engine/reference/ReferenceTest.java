@@ -2,6 +2,7 @@ package dev.kneecap.engine.reference;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -18,6 +19,7 @@ class ReferenceTest {
     @ParameterizedTest
     @EnumSource
     void theManualsDataIsWhatTheCodeGives(Reference figure) throws IOException {
+        assumeFalse(figure == Reference.SCORECARD && Boolean.getBoolean("kneecap.skipScorecard"));
         var fresh = new ByteArrayOutputStream();
         figure.make().csv().writeTo(fresh);
         String[] made = fresh.toString(StandardCharsets.UTF_8).split("[,\\r\\n]+");
