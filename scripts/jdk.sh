@@ -33,8 +33,11 @@ export JAVA_HOME
 launch() {
   local jar=$1 class_data=$2-help.jsa
   [[ ${3:-} =~ ^(run|analyze|benchmark|compare|calibrate|plan)$ && " $* " != *" --help "* ]] && class_data=$2-$3.jsa
+  # A usual analysis is over before the optimising compiler pays for itself.
+  local compiler=4
+  [ "${3:-}" = analyze ] && compiler=1
   shift 2
   # shellcheck disable=SC2086
   exec "$JAVA_HOME/bin/java" -XX:+AutoCreateSharedArchive -XX:SharedArchiveFile="$class_data" -Xlog:disable \
-    --sun-misc-unsafe-memory-access=allow ${KNEECAP_JAVA_OPTS:-} -jar "$jar" "$@"
+    -XX:TieredStopAtLevel=$compiler --sun-misc-unsafe-memory-access=allow ${KNEECAP_JAVA_OPTS:-} -jar "$jar" "$@"
 }

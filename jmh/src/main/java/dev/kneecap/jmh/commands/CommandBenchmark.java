@@ -26,6 +26,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.math3.stat.StatUtils;
 import picocli.CommandLine;
 
 /** Prints the wall time, CPU time and peak memory of each job at each size, as a Markdown table. It needs GNU time. */
@@ -34,6 +35,7 @@ public final class CommandBenchmark {
     private static final double REPEAT_UNDER_SECONDS = 1;
 
     private static final int REPEATS = 5;
+    private static final int START_UPS = 31;
     private static final List<Integer> ONCE = List.of(1);
     /** A server so fast that a request's time is nearly all the protocol's. */
     private static final String SERVER = "kind=sim,model=llama-3.2-1b,gpu=h200,tp=8";
@@ -61,6 +63,9 @@ public final class CommandBenchmark {
                 if (Pattern.compile(args[2]).matcher(job.name()).find()) {
                     System.out.println(row(job));
                 }
+            }
+            if (Pattern.compile(args[2]).matcher("start-up").find()) {
+                benchmark.printStartUp();
             }
         }
     }
@@ -95,15 +100,40 @@ public final class CommandBenchmark {
                 .collect(Collectors.joining(" / "));
     }
 
-    private List<Job> commands() {
+    /** The three take turns, as a shared machine's speed changes from one minute to the next. */
+    private void printStartUp() throws IOException, InterruptedException {
         List<String> bare = List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-cp",
                 jarOf(CommandLine.class) + File.pathSeparator + jarOf(BarePicocli.class),
                 BarePicocli.class.getName(),
                 "--help");
+        List<List<String>> lines = List.of(
+                bare,
+                List.of(launcher, "--help"),
+                List.of(
+                        launcher,
+                        "analyze",
+                        "--slo",
+                        "ttft=300ms",
+                        samples.sweeps(1).toString()));
+        double[][] seconds = new double[lines.size()][START_UPS];
+        for (int turn = 0; turn < START_UPS; turn++) {
+            for (int i = 0; i < lines.size(); i++) {
+                seconds[i][turn] =
+                        Costs.ofProcess(samples.folder(), lines.get(i)).run().wallSeconds();
+            }
+        }
+        double bareSeconds = StatUtils.percentile(seconds[0], 50);
+        System.out.printf(
+                "%nA bare picocli program takes %.0f ms; --help takes %.2f times that, and a small analyze %.2f.%n",
+                1000 * bareSeconds,
+                StatUtils.percentile(seconds[1], 50) / bareSeconds,
+                StatUtils.percentile(seconds[2], 50) / bareSeconds);
+    }
+
+    private List<Job> commands() {
         return List.of(
-                new Job("a bare picocli program", "", ONCE, _ -> Costs.ofProcess(samples.folder(), bare)),
                 command("--help", "", ONCE, _ -> "--help"),
                 command("config", "", ONCE, _ -> "config"),
                 command("run, no options", "", ONCE, _ -> "run"),
