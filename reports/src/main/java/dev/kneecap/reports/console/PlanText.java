@@ -72,7 +72,7 @@ public final class PlanText {
                                 + Answers.ninetyPercent(measured.interval())
                                 + (measured.interval().high() < plan.single().surely()
                                         ? ", which is lower: measure again, for longer, before you rely on this plan."
-                                        : ". Go by the fit: it replays their very arrivals, which takes out most of their luck."));
+                                        : ". The fit replays their very arrivals, which takes out most of their luck."));
             }
         }
         Planned.Multiple multiple = plan.subject().multiple();
